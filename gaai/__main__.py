@@ -1,0 +1,5 @@
+"""`python -m gaai`."""
+
+from gaai.cli import main
+
+main()

@@ -1,0 +1,104 @@
+"""What can go wrong, and the exit code of each.
+
+GaaiError
+├── Drift              1  an output differs from expected/, or a threshold is missed
+├── Mistake            2  in the call, or in a file that the user wrote
+├── CannotRun          3  a lesson crashed, or lacks its host or recording
+│   └── Unavailable    3  one step lacks an input; the other steps go on
+└── Problems              several of these, reported together
+"""
+
+import os
+import re
+from collections.abc import Iterable
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Spell out the characters that a terminal would obey instead of showing."""
+    return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+class GaaiError(Exception):
+    """A problem, with its place and what mends it."""
+
+    exit_code = 2
+
+    def __init__(
+        self,
+        message: str,
+        *,
+        file: str | os.PathLike[str] | None = None,
+        line: int | None = None,
+        mend: str = "",
+        detail: str = "",
+    ) -> None:
+        super().__init__(message)
+        self.message = message
+        self.file = None if file is None else os.fspath(file)
+        self.line = line
+        self.mend = mend
+        self.detail = detail
+
+    @property
+    def headline(self) -> str:
+        """The place and the message."""
+        place = ":".join(str(part) for part in (self.file, self.line) if part)
+        return f"{place}: {self.message}" if place else self.message
+
+    def __str__(self) -> str:
+        # The bar keeps a CI runner from reading a quoted line as one of its own commands.
+        first, *rest = self.headline.split("\n")
+        rest += self.detail.rstrip("\n").split("\n") if self.detail else []
+        lines = [first, *(f"  | {line}" for line in rest)]
+        if self.mend:
+            lines.append(f"  To mend: {self.mend}")
+        return printable("\n".join(lines))
+
+
+class Drift(GaaiError):
+    """A result differs from the accepted one, or misses a threshold."""
+
+    exit_code = 1
+
+
+class Mistake(GaaiError):
+    """The call, or a file that the user wrote, is wrong."""
+
+
+class CannotRun(GaaiError):
+    """A lesson crashed, timed out, or lacks its host or recording."""
+
+    exit_code = 3
+
+
+class Unavailable(CannotRun):
+    """Raised in a step that lacks an input: it is skipped, and its page shows the accepted output.
+
+    if not shutil.which("cargo"):
+        raise Unavailable("cargo is not installed", mend="install Rust")
+    """
+
+
+class Problems(GaaiError):
+    """All the problems of one run; the gravest gives the exit code."""
+
+    def __init__(self, problems: Iterable[GaaiError]) -> None:
+        self.problems = [each for problem in problems for each in flatten(problem)]
+        self.exit_code = max(problem.exit_code for problem in self.problems)
+        super().__init__("\n".join(problem.headline for problem in self.problems))
+
+    def __str__(self) -> str:
+        return "\n\n".join(map(str, self.problems))
+
+
+def flatten(error: GaaiError) -> list[GaaiError]:
+    """The single problems that an error stands for."""
+    return error.problems if isinstance(error, Problems) else [error]
+
+
+def raise_any(problems: Iterable[GaaiError]) -> None:
+    """Raise the problems together, if there are any."""
+    if found := list(problems):
+        raise Problems(found)

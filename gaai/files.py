@@ -1,0 +1,41 @@
+"""Reading text as people save it, and writing so that an interruption loses nothing."""
+
+import codecs
+import os
+from pathlib import Path
+
+from gaai.errors import Mistake
+
+
+def decode(data: bytes, name: str) -> str:
+    """Decode UTF-8, or UTF-16 with its byte order mark, and turn CRLF into LF."""
+    encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
+    try:
+        return data.decode(encoding).replace("\r\n", "\n")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise Mistake("this is not UTF-8 text", file=name, line=line, mend="save the file as UTF-8") from None
+
+
+def read_text(path: Path, name: str | None = None) -> str:
+    """Read a user's file; errors call it `name`."""
+    name = name or str(path)
+    try:
+        return decode(path.read_bytes(), name)
+    except OSError as error:
+        raise Mistake(f"cannot be read: {error.strerror}", file=name, mend="check the path") from None
+
+
+def write_if_changed(path: Path, content: str | bytes) -> bool:
+    """Replace the file in one move, unless it holds this already. Return whether it changed."""
+    data = content.encode() if isinstance(content, str) else content
+    if path.is_file() and path.read_bytes() == data:
+        return False
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.urandom(6).hex()}.tmp")
+    try:
+        draft.write_bytes(data)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    return True

@@ -1,0 +1,1 @@
+"""The runners of the course on Guitar Alchemist."""

@@ -1,0 +1,1 @@
+"""What runs inside a lesson's process. Standard library only."""

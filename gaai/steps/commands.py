@@ -1,0 +1,47 @@
+"""Running and showing a command in any language."""
+
+import shlex
+import subprocess
+from collections.abc import Sequence
+
+from gaai.errors import CannotRun
+
+
+def command(line: str | Sequence[str], *, status: int = 0, cwd: str | None = None) -> str:
+    """Print a command and its output, and return the output. Another exit status than `status` fails.
+
+    A string goes to the shell; a list is run as it is.
+
+    command(["node", "lessons/hello.js"])
+    """
+    shown = line if isinstance(line, str) else shlex.join(line)
+    print(f"$ {shown}", flush=True)
+    try:
+        process = subprocess.Popen(
+            line,
+            shell=isinstance(line, str),
+            cwd=cwd,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="backslashreplace",
+        )
+    except OSError as error:
+        raise CannotRun(
+            f"`{shown}` could not start: {error.strerror}", mend="install the program, or correct its name"
+        ) from None
+    chunks = []
+    with process:
+        assert process.stdout is not None
+        # Passing it on as it comes lets the limit on output stop a command that never ends.
+        while chunk := process.stdout.readline(65536):
+            print(chunk, end="", flush=True)
+            chunks.append(chunk)
+    output = "".join(chunks)
+    if process.returncode != status:
+        raise CannotRun(
+            f"`{shown}` exited with status {process.returncode}, not {status}",
+            detail=output[-2000:],
+            mend=f"correct the command, or pass status={process.returncode} if that is what the lesson shows",
+        )
+    return output

@@ -1,0 +1,102 @@
+"""The pinned files, judged one by one against the lock."""
+
+import difflib
+import hashlib
+from functools import cached_property
+from pathlib import Path
+
+from gaai.errors import CannotRun, Mistake, Unavailable
+from gaai.upstream import git
+from gaai.upstream.lock import NAME, Lock, is_inside
+
+
+def blob_id(content: bytes) -> str:
+    """The id that git gives a file's content."""
+    return hashlib.sha1(b"blob %d\0" % len(content) + content, usedforsecurity=False).hexdigest()
+
+
+class Checkout:
+    """Any folder whose files have the locked ids. `used` gathers what was asked for."""
+
+    def __init__(self, folder: Path, lock: Lock) -> None:
+        self.folder = folder
+        self.lock = lock
+        self.commit = lock.commit
+        self.used = Lock(lock.commit)
+
+    def exists(self, path: str) -> bool:
+        """Whether the pin has the file."""
+        if not is_inside(path):
+            raise Mistake(
+                f"{path!r} is not a path inside the pinned repository",
+                mend="write it from the repository's root, with forward slashes",
+            )
+        blob = self._blob(path)
+        if blob is None:
+            self.used.absent.add(path)
+        else:
+            self.used.files[path] = blob
+        return blob is not None
+
+    def read(self, path: str) -> bytes:
+        """The file's content; Unavailable if it has not been fetched."""
+        if not self.exists(path):
+            raise Mistake(f"the pinned commit has no file {path}", mend="correct the path")
+        return self._content(path)
+
+    def _blob(self, path: str) -> str | None:
+        if path not in self.lock.files and path not in self.lock.absent:
+            raise Mistake(f"{path} is not in {NAME}", mend="gaai fetch, then gaai pin")
+        return self.lock.files.get(path)
+
+    def _content(self, path: str) -> bytes:
+        try:
+            content = (self.folder / path).read_bytes()
+        except (FileNotFoundError, NotADirectoryError):
+            raise Unavailable(f"the checkout lacks {path}", mend="gaai fetch") from None
+        locked = self.used.files[path]
+        if blob_id(content) != locked:
+            converted = blob_id(content.replace(b"\r\n", b"\n")) == locked
+            raise Mistake(
+                f"this is not the locked file: its id is {blob_id(content)[:12]}, not {locked[:12]}"
+                + (" (its line ends were converted; core.autocrlf must be false)" if converted else ""),
+                file=self.folder / path,
+                mend="delete the file and run `gaai fetch`",
+            )
+        return content
+
+
+class Repository(Checkout):
+    """The pin as git holds it, which also knows the files that are not locked yet."""
+
+    @cached_property
+    def tree(self) -> dict[str, str]:
+        return git.tree(self.folder, self.commit)
+
+    def full_path(self, ending: str) -> str:
+        """The one file whose path is, or ends in, `ending`."""
+        if ending in self.tree:
+            return ending
+        found = [path for path in self.tree if path.endswith(f"/{ending}")]
+        if len(found) > 1:
+            raise Mistake(
+                f"{len(found)} files end in {ending}", detail="\n".join(found[:10]), mend="give more of the path"
+            )
+        if not found:
+            depth = ending.count("/") + 1
+            endings = {"/".join(path.split("/")[-depth:]) for path in self.tree}
+            near = difflib.get_close_matches(ending, endings, 1)
+            mend = f"did you mean {near[0]}?" if near else "correct the path"
+            raise Mistake(f"the pinned commit has no file {ending}", mend=mend)
+        return found[0]
+
+    def _blob(self, path: str) -> str | None:
+        return self.tree.get(path)
+
+    def _content(self, path: str) -> bytes:
+        try:
+            return git.git(self.folder, "cat-file", "blob", self.tree[path])
+        except CannotRun as error:
+            raise CannotRun(
+                f"{path} could not be fetched", detail=error.detail, mend="check that the remote is in reach"
+            ) from None
