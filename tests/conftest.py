@@ -1,0 +1,16 @@
+import os
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+CORPUS = "Tests/Apps/GaChatbot.Api.Tests/Corpus/prompts.yaml"
+CHECKOUT = Path(os.environ.get("GAAI_CHECKOUT") or ROOT / ".ga").resolve()
+
+
+@pytest.fixture(scope="session")
+def ga_checkout():
+    """A folder with GA's corpus and trace signatures at the pin."""
+    if not (CHECKOUT / CORPUS).is_file():
+        pytest.skip("needs GA's files: run scripts/fetch_ga.sh, or set GAAI_CHECKOUT")
+    return CHECKOUT
