@@ -1,0 +1,163 @@
+"""YAML read into plain data that remembers its lines, within limits of size and nesting."""
+
+import difflib
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+
+from gaai.errors import Mistake, raise_any
+
+MAX_DEPTH = 32
+MAX_VALUES = 1_000_000
+MAX_CHARACTERS = 64_000_000
+
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+
+class Table(dict[str, Any]):
+    """A mapping, with its own line and the line of each key."""
+
+    def __init__(self, line: int) -> None:
+        self.line = line
+        self.lines: dict[str, int] = {}
+
+
+class Items(list[Any]):
+    """A list, with its own line and the line of each item."""
+
+    def __init__(self, line: int) -> None:
+        self.line = line
+        self.lines: list[int] = []
+
+
+def line_of(value: Any, path: Iterable[str | int]) -> int:
+    """The line that a path of keys and indexes leads to, or the last one on its way."""
+    line: int = getattr(value, "line", 1)
+    for key in path:
+        try:
+            line, value = value.lines[key], value[key]
+        except (AttributeError, LookupError, TypeError):
+            break
+    return line
+
+
+def unknown_key(key: str, known: Iterable[str], file: str, line: int) -> Mistake:
+    """Name a key that means nothing here, with the likeliest one that does."""
+    known = list(known)
+    near = difflib.get_close_matches(key[:100].lower(), known, n=1)
+    mend = f'write "{near[0]}"' if near else f"remove it, or use one of: {', '.join(known)}"
+    return Mistake(f'unknown key "{key[:100]}"', file=file, line=line, mend=mend)
+
+
+def parse(text: str, name: str, plain: Callable[[str], Any]) -> Any:
+    """Read one YAML document. `plain` gives the value of each scalar that has no quotes."""
+    try:
+        return _Builder(yaml.parse(text, _LOADER), name, plain).document()
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark
+        begun = error.context_mark
+        context = f" ({error.context} from line {begun.line + 1})" if error.context and begun else ""
+        raise Mistake(
+            f"this is not YAML: {error.problem}{context}",
+            file=name,
+            line=mark.line + 1 if mark else None,
+            mend="check the indentation and the quotes",
+        ) from None
+    except yaml.reader.ReaderError as error:
+        character = error.character if isinstance(error.character, str) else chr(error.character)
+        raise Mistake(
+            f"YAML does not allow the character {character!a}",
+            file=name,
+            line=text.count("\n", 0, max(text.find(character), 0)) + 1,
+            mend="remove it",
+        ) from None
+
+
+@dataclass(frozen=True)
+class _Anchored:
+    value: Any
+    values: int
+    characters: int
+    height: int
+
+
+class _Builder:
+    """Builds from events, because PyYAML's composer has no limits and overflows the C stack."""
+
+    def __init__(self, events: Iterator[Any], name: str, plain: Callable[[str], Any]) -> None:
+        self.events = events
+        self.name = name
+        self.plain = plain
+        self.anchors: dict[str, _Anchored] = {}
+        self.values = self.characters = self.deepest = 0
+        self.problems: list[Mistake] = []
+
+    def document(self) -> Any:
+        found = []
+        for event in self.events:
+            if isinstance(event, yaml.NodeEvent):
+                found.append(self.value(event, 0))
+                if len(found) > 1 and found[-1]:
+                    raise self.mistake(event, "a second YAML document starts here", "remove the --- above it")
+        raise_any(self.problems)
+        return found[0] if found else None
+
+    def value(self, event: Any, depth: int) -> Any:
+        if isinstance(event, yaml.AliasEvent):
+            if (target := self.anchors.get(event.anchor or "")) is None:
+                raise self.mistake(event, f"*{event.anchor} is not defined above", "put the text in quotes")
+            self.spend(event, target.values, target.characters, depth + target.height)
+            return target.value
+
+        values, characters, deepest = self.values, self.characters, self.deepest
+        self.deepest = depth
+        self.spend(event, 1, len(getattr(event, "value", "")), depth)
+        if isinstance(event, yaml.SequenceStartEvent):
+            value = self.items(event, depth + 1)
+        elif isinstance(event, yaml.MappingStartEvent):
+            value = self.table(event, depth + 1)
+        else:
+            value = event.value if event.style or event.tag else self.plain(event.value)
+        if event.anchor:
+            sizes = self.values - values, self.characters - characters, self.deepest - depth
+            self.anchors[event.anchor] = _Anchored(value, *sizes)
+        self.deepest = max(self.deepest, deepest)
+        return value
+
+    def items(self, start: Any, depth: int) -> Any:
+        items = Items(_line(start))
+        while not isinstance(event := next(self.events), yaml.SequenceEndEvent):
+            items.append(self.value(event, depth))
+            items.lines.append(_line(event))
+        return items
+
+    def table(self, start: Any, depth: int) -> Any:
+        table = Table(_line(start))
+        while not isinstance(event := next(self.events), yaml.MappingEndEvent):
+            if not isinstance(event, yaml.ScalarEvent):
+                raise self.mistake(event, "a key must be plain text", "put text that starts with { in quotes")
+            if event.value in table:
+                message = f'the key "{event.value}" is on line {table.lines[event.value]} already'
+                self.problems.append(self.mistake(event, message, "keep one of the two"))
+            table[event.value] = self.value(next(self.events), depth)
+            table.lines[event.value] = _line(event)
+        return table
+
+    def spend(self, event: Any, values: int, characters: int, depth: int) -> None:
+        self.values += values
+        self.characters += characters
+        self.deepest = max(self.deepest, depth)
+        if depth > MAX_DEPTH:
+            raise self.mistake(event, f"nested more than {MAX_DEPTH} levels deep", "flatten it")
+        if self.values > MAX_VALUES or self.characters > MAX_CHARACTERS:
+            limits = f"{MAX_VALUES:,} values or {MAX_CHARACTERS:,} characters"
+            raise self.mistake(event, f"more than {limits}, with aliases expanded", "split the file")
+
+    def mistake(self, event: Any, message: str, mend: str) -> Mistake:
+        return Mistake(message, file=self.name, line=_line(event), mend=mend)
+
+
+def _line(event: Any) -> int:
+    return int(event.start_mark.line) + 1
