@@ -1,0 +1,25 @@
+"""Choosing what answers a lesson: the recording, or a live host."""
+
+from gaai.probe.client import Chatbot
+from gaai.probe.log import Entry
+from gaai.probe.replay import Replay
+from gaai.probe.settings import Hosts
+from gaai.steps.session import setting
+
+
+def chatbot(scenario: str) -> Chatbot:
+    """The host of a scenario: its recording, unless the command was given a live host.
+
+    reply = chatbot("no-model").ask("Are 0146 and 0137 z-related?")
+    """
+    Hosts.read(setting("hosts")).scenario(scenario)
+    return Chatbot(Replay(scenario))
+
+
+def timeline(scenario: str) -> tuple[Entry, ...]:
+    """The log of a historical run without trace ids: its warnings and errors, among GA's other entries.
+
+    for entry in timeline("race"): print(entry)
+    """
+    Hosts.read(setting("hosts")).scenario(scenario)
+    return Replay(scenario).timeline()
