@@ -1,0 +1,92 @@
+"""Claims about keys: their relatives, their chords, and the circle that orders them."""
+
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+
+from gaai.gate.claims.notes import difference
+from gaai.gate.claims.prose import Prose
+from gaai.music import Chord, Key, Note, spell
+
+_ORDER = re.compile(r"(?i)\border of (?:\w+ )?(?:sharps|flats)")
+_KEYS = [Key.with_sharps(sharps, minor=minor) for minor in (False, True) for sharps in range(-7, 8)]
+
+
+def keys_holding(chords: Sequence[Chord]) -> list[Key]:
+    """The keys whose scale has every note of these chords."""
+    notes = {note for chord in chords for note in chord.notes}
+    return [key for key in _KEYS if notes <= set(key.notes)]
+
+
+def relative_named(prose: Prose, key: Key) -> Iterator[str]:
+    """It gives the relative key."""
+    return _related_key(prose, key, "relative", key.relative)
+
+
+def parallel_named(prose: Prose, key: Key) -> Iterator[str]:
+    """It gives the parallel key."""
+    return _related_key(prose, key, "parallel", key.parallel)
+
+
+def _related_key(prose: Prose, key: Key, relation: str, wanted: Key) -> Iterator[str]:
+    """The other keys on the first line that names the relation and a key; or, with no such line, all keys."""
+    lines = (line for line in prose.lines() if relation in line.text.lower())
+    for part in itertools.chain(lines, [prose]):
+        if named := [each.key for each in part.unlisted if each.key and each.key != key]:
+            wrong = [each for each in (named if part is prose else named[:1]) if each != wanted]
+            yield from (f"names {each}, not {wanted}" for each in wrong)
+            return
+    yield f"does not name {wanted}"
+
+
+def key_identified(prose: Prose, chords: Sequence[Chord]) -> Iterator[str]:
+    """The first key that it names in words holds all the chords."""
+    fitting = keys_holding(chords)
+    wanted = " or ".join(map(str, fitting))
+    named = next((each.key for each in prose.mentions if each.key and each.scale), None)
+    if named not in fitting:
+        yield f"names {named}, not {wanted}" if named else f"names no key; expected {wanted}"
+
+
+def diatonic_chords(prose: Prose, key: Key, degrees: Sequence[int]) -> Iterator[str]:
+    """It gives the key's chords on these degrees in order, as triads or sevenths, and no other chord."""
+    triads, sevenths = key.chords(), key.chords(sevenths=True)
+    wanted = [(triads[degree - 1], sevenths[degree - 1]) for degree in degrees]
+    expected = spell(triad for triad, _ in wanted)
+    if not prose.mentions:
+        yield f"names no chord; expected {expected}"
+    named = iter([mention.chord for mention in prose.mentions])
+    for forms in wanted:
+        if not any(chord in forms for chord in named):
+            yield f"lacks {forms[0]}, in {expected}"
+    allowed = {triads[0], *itertools.chain(*wanted)}
+    for mention in prose.mentions:
+        if mention.chord and not mention.bare and mention.chord not in allowed:
+            yield f"{mention.text} is not among {expected}"
+
+
+def circle_of_fifths(prose: Prose) -> Iterator[str]:
+    """It goes at least half way round; its key signatures, and its order of sharps or flats, are right."""
+    roots = [each.root for each in prose.unlisted if each.key and not each.key.minor]
+    if not any(map(_goes_half_way, [roots, *(listed.notes for listed in prose.note_lists)])):
+        yield "does not name six keys in the order of fifths"
+    for line in prose.lines():
+        labels = {each.end: each.key for each in line.mentions if each.key and not each.bare}
+        for row in line.rows(1, bare=True):
+            notes = [each.root for each in row]
+            lead = line.text[: row[0].start]
+            if key := labels.get(len(lead.rstrip(" |:"))):
+                if tuple(notes) != key.notes and (fault := difference(notes, key.signature)):
+                    yield f"the signature of {key} {fault}"
+            elif len(notes) > 5 and _steps(notes) not in ({5}, {7}):
+                yield f"{spell(notes)} does not move by fifths"
+            elif len(notes) == 6 and _ORDER.search(lead):
+                yield f"{spell(notes)} lacks one of the seven letters"
+
+
+def _steps(notes: Sequence[Note]) -> set[int]:
+    return {(b.pitch_class - a.pitch_class) % 12 for a, b in itertools.pairwise(notes)}
+
+
+def _goes_half_way(notes: Sequence[Note]) -> bool:
+    return any(_steps(notes[n : n + 6]) in ({5}, {7}) for n in range(len(notes) - 5))
