@@ -8,9 +8,11 @@ GaaiError
 └── Problems              several of these, reported together
 """
 
+import difflib
 import os
 import re
 from collections.abc import Iterable
+from typing import Any, Self
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -46,6 +48,12 @@ class GaaiError(Exception):
         """The place and the message."""
         place = ":".join(str(part) for part in (self.file, self.line) if part)
         return f"{place}: {self.message}" if place else self.message
+
+    def at(self, file: str, line: int | None) -> Self:
+        """Give the problem this place, unless it knows its own."""
+        if self.file is None:
+            self.file, self.line = file, line
+        return self
 
     def __str__(self) -> str:
         # The bar keeps a CI runner from reading a quoted line as one of its own commands.
@@ -102,3 +110,24 @@ def raise_any(problems: Iterable[GaaiError]) -> None:
     """Raise the problems together, if there are any."""
     if found := list(problems):
         raise Problems(found)
+
+
+def choose_from(name: str, known: Iterable[str]) -> str:
+    """The mend for a misspelled name: the nearest known one, or else the list."""
+    names = list(known)
+    if near := difflib.get_close_matches(name, names, 1):
+        return f"did you mean {near[0]}?"
+    return "use one of " + ", ".join(names[:20]) if names else "define it first"
+
+
+def pack(error: GaaiError) -> dict[str, Any]:
+    """A single problem as JSON, to cross from a lesson's process."""
+    fields = {name: getattr(error, name) for name in ("message", "file", "line", "mend", "detail")}
+    return {"exit_code": error.exit_code, **fields}
+
+
+def unpack(packed: dict[str, Any]) -> GaaiError:
+    """The problem that `pack` stored."""
+    fields = dict(packed)
+    kind = {each.exit_code: each for each in (Drift, Mistake, CannotRun)}[fields.pop("exit_code")]
+    return kind(**fields)

@@ -2,6 +2,9 @@
 
 import codecs
 import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from gaai.errors import Mistake
@@ -39,3 +42,28 @@ def write_if_changed(path: Path, content: str | bytes) -> bool:
     finally:
         draft.unlink(missing_ok=True)
     return True
+
+
+@contextmanager
+def exclusive(path: Path) -> Iterator[None]:
+    """Wait until no other process holds this file. The system lets go of it when a holder is killed."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("a") as file:
+        if sys.platform == "win32":
+            import msvcrt
+
+            while True:
+                with suppress(OSError):  # each attempt gives up after ten seconds
+                    msvcrt.locking(file.fileno(), msvcrt.LK_LOCK, 1)
+                    break
+        else:
+            import fcntl
+
+            fcntl.flock(file, fcntl.LOCK_EX)
+        yield
+
+
+def shown_path(path: str | Path, root: Path) -> str:
+    """A path as the author knows it: from the course's folder if it lies inside."""
+    path = Path(path)
+    return path.relative_to(root).as_posix() if path.is_relative_to(root) else str(path)

@@ -1,12 +1,15 @@
-"""Argument parsing and exit codes, nothing else."""
+"""Argument parsing and exit codes, nothing else. Commands import what they need, to keep start-up short."""
 
 import importlib
 import importlib.util
+import io
+import os
 import sys
+from typing import Annotated
 
 import typer
 
-from gaai.errors import GaaiError
+from gaai.errors import CannotRun, GaaiError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for _name in ("lessons", "site", "pin", "hosts", "audit", "lab"):
@@ -14,15 +17,37 @@ for _name in ("lessons", "site", "pin", "hosts", "audit", "lab"):
         app.add_typer(importlib.import_module(f"gaai.cli.{_name}").app)
 
 
+def _version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"gaai {version('gaai')}")
+        raise typer.Exit
+
+
 @app.callback()
-def _gaai() -> None:
+def _gaai(
+    _: Annotated[bool, typer.Option("--version", callback=_version, help="Print the version.")] = False,
+) -> None:
     """Build course sites whose outputs, figures and source links are computed."""
 
 
 def main() -> None:
     """Run the command line, and turn errors into exit codes."""
+    os.environ.setdefault("NO_MKDOCS_2_WARNING", "1")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         app(prog_name="gaai")
     except GaaiError as error:
-        print(error, file=sys.stderr)
-        sys.exit(error.exit_code)
+        _exit(error)
+    except OSError as error:
+        mend = "check the path, its permissions and the free space"
+        _exit(CannotRun(error.strerror or str(error), file=error.filename, mend=mend))
+
+
+def _exit(error: GaaiError) -> None:
+    sys.stdout.flush()
+    print(error, file=sys.stderr)
+    sys.exit(error.exit_code)

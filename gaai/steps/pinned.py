@@ -33,7 +33,5 @@ def commit() -> str:
 
 def _checkout() -> Checkout:
     if current.checkout is None:
-        raise Mistake(
-            "this course pins no repository", mend="add upstream: to the gaai plugin in mkdocs.yml"
-        )
+        raise Mistake("this course pins no repository", mend="add upstream: to the gaai plugin in mkdocs.yml")
     return current.checkout

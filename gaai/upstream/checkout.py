@@ -1,7 +1,7 @@
 """The pinned files, judged one by one against the lock."""
 
-import difflib
 import hashlib
+from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
 
@@ -44,9 +44,26 @@ class Checkout:
             raise Mistake(f"the pinned commit has no file {path}", mend="correct the path")
         return self._content(path)
 
+    def full_path(self, ending: str) -> str:
+        """The one file whose path is, or ends in, `ending`."""
+        paths = self._paths()
+        if ending in paths:
+            return ending
+        found = [path for path in paths if path.endswith(f"/{ending}")]
+        if len(found) > 1:
+            raise Mistake(
+                f"{len(found)} files end in {ending}",
+                detail="\n".join(found[:10]),
+                mend="give more of the path",
+            )
+        return found[0] if found else ending
+
+    def _paths(self) -> Collection[str]:
+        return self.lock.files
+
     def _blob(self, path: str) -> str | None:
         if path not in self.lock.files and path not in self.lock.absent:
-            raise Mistake(f"{path} is not in {NAME}", mend="gaai fetch, then gaai pin")
+            raise Mistake(f"{path} is not in {NAME}", mend="gaai pin")
         return self.lock.files.get(path)
 
     def _content(self, path: str) -> bytes:
@@ -61,7 +78,7 @@ class Checkout:
                 f"this is not the locked file: its id is {blob_id(content)[:12]}, not {locked[:12]}"
                 + (" (its line ends were converted; core.autocrlf must be false)" if converted else ""),
                 file=self.folder / path,
-                mend="delete the file and run `gaai fetch`",
+                mend="gaai fetch",
             )
         return content
 
@@ -73,22 +90,8 @@ class Repository(Checkout):
     def tree(self) -> dict[str, str]:
         return git.tree(self.folder, self.commit)
 
-    def full_path(self, ending: str) -> str:
-        """The one file whose path is, or ends in, `ending`."""
-        if ending in self.tree:
-            return ending
-        found = [path for path in self.tree if path.endswith(f"/{ending}")]
-        if len(found) > 1:
-            raise Mistake(
-                f"{len(found)} files end in {ending}", detail="\n".join(found[:10]), mend="give more of the path"
-            )
-        if not found:
-            depth = ending.count("/") + 1
-            endings = {"/".join(path.split("/")[-depth:]) for path in self.tree}
-            near = difflib.get_close_matches(ending, endings, 1)
-            mend = f"did you mean {near[0]}?" if near else "correct the path"
-            raise Mistake(f"the pinned commit has no file {ending}", mend=mend)
-        return found[0]
+    def _paths(self) -> Collection[str]:
+        return self.tree
 
     def _blob(self, path: str) -> str | None:
         return self.tree.get(path)

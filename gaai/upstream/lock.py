@@ -46,6 +46,12 @@ class Lock:
     absent: set[str] = field(default_factory=set)
     citations: dict[Anchor, Place] = field(default_factory=dict)
 
+    def add(self, other: "Lock") -> None:
+        """Take in another lock's entries."""
+        self.files |= other.files
+        self.absent |= other.absent
+        self.citations |= other.citations
+
 
 def read_lock(root: Path) -> Lock | None:
     """Read the course's lock file, if it has one."""
@@ -80,7 +86,9 @@ def write_lock(root: Path, lock: Lock) -> bool:
     parts = [
         f'"version": {VERSION}',
         f'"commit": {_json(lock.commit)}',
-        '"files": {' + _lines([f"{_json(path)}: {_json(blob)}" for path, blob in sorted(lock.files.items())]) + "}",
+        '"files": {'
+        + _lines([f"{_json(path)}: {_json(blob)}" for path, blob in sorted(lock.files.items())])
+        + "}",
         '"absent": [' + _lines([_json(path) for path in sorted(lock.absent)]) + "]",
         '"citations": [' + _lines([_json(citation) for citation in citations]) + "]",
     ]

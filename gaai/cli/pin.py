@@ -1,0 +1,72 @@
+"""gaai fetch and pin."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from gaai.cli.console import count, lesson_progress, say
+from gaai.errors import Drift, raise_any
+
+if TYPE_CHECKING:
+    from gaai.site.pinning import Pinning
+    from gaai.upstream.lock import Place
+
+app = typer.Typer()
+
+
+@app.command()
+def fetch() -> None:
+    """Fetch the locked files of the pinned repository."""
+    from gaai.course import load_course
+    from gaai.upstream.fetch import fetch as fetch_files
+    from gaai.upstream.lock import read_lock
+
+    course = load_course(Path.cwd())
+    say(fetch_files(course.checkout_folder, course.remote, course.upstream.commit, read_lock(course.root)))
+
+
+@app.command()
+def pin(
+    commit: Annotated[str | None, typer.Argument(help="Move the pin to this commit, branch or tag.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, and change nothing.")] = False,
+) -> None:
+    """Lock the files that lessons read and the lines that they cite; or move the pin."""
+    from gaai.course import load_course
+    from gaai.site import pinning
+
+    course = load_course(Path.cwd())
+    with lesson_progress(len(course.lessons)) as progress:
+        outcome = pinning.pin(course, commit, dry_run=dry_run, progress=progress)
+    lock = outcome.lock
+    if moving := outcome.old_commit != lock.commit:
+        _report(outcome)
+    verb = "Would lock" if dry_run else "Locked"
+    entries = f"{count(len(lock.files), 'file')} and {count(len(lock.citations), 'citation')}"
+    say(f"{verb} {entries} at {lock.commit[:12]}.")
+    stale = [
+        Drift("was recorded at another commit", file=file, mend="gaai record") for file in outcome.recordings
+    ]
+    raise_any([*outcome.problems, *(outcome.drift + stale if moving else [])])
+
+
+def _report(outcome: "Pinning") -> None:
+    sections = {
+        "Citations that moved": [
+            f"{anchor}: {_span(was)} → {_span(now)}" for anchor, (was, now) in outcome.moved.items()
+        ],
+        "Citations whose text changed; read what the pages say of them": [
+            f"{anchor}: {_span(was)} → {_span(now)}" for anchor, (was, now) in outcome.changed.items()
+        ],
+        "Citations that vanished or are no longer unique": [str(anchor) for anchor in outcome.vanished],
+        "Outputs that drift": [problem.headline for problem in outcome.drift],
+        "Recordings to make again": outcome.recordings,
+    }
+    say(f"From {outcome.old_commit[:12]} to {outcome.lock.commit[:12]}:")
+    for title, lines in sections.items():
+        say("\n  ".join([f"{title}: {len(lines)}", *lines]))
+
+
+def _span(place: "Place") -> str:
+    lines = f":{place.first}-{place.last}" if place.last > place.first else f":{place.first}"
+    return place.path + (lines if place.first else "")

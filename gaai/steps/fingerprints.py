@@ -1,0 +1,85 @@
+"""What a lesson can learn from the file system, each reduced to a short string.
+
+An input is named `KIND:PATH`. A result may be reused while all its inputs keep their fingerprints.
+"""
+
+import glob
+import hashlib
+import os
+import stat
+from collections.abc import Callable
+
+
+def fingerprint(name: str) -> str:
+    """The present state of an input."""
+    kind, _, path = name.partition(":")
+    try:
+        return _KINDS[kind](path)
+    except (OSError, ValueError) as error:
+        return type(error).__name__
+
+
+def _content(path: str) -> str:
+    """A file that was opened."""
+    mode = os.stat(path).st_mode
+    if not stat.S_ISREG(mode):
+        return f"type {stat.S_IFMT(mode)}"
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _status(path: str) -> str:
+    """A path that was looked for or measured."""
+    link = f"{os.readlink(path)} " if os.path.islink(path) else ""
+    if link and not os.path.exists(path):
+        return link
+    found = os.stat(path)
+    size_and_time = f" {found.st_size} {found.st_mtime_ns}" if stat.S_ISREG(found.st_mode) else ""
+    return f"{link}{found.st_mode}{size_and_time}"
+
+
+def _names(path: str) -> str:
+    """A folder that was listed."""
+    with os.scandir(path) as entries:
+        return _digest([f"{entry.name} {entry.is_dir()}" for entry in entries])
+
+
+def _entries(path: str) -> str:
+    """A folder whose entries were handed over, with their sizes and times in reach."""
+    return _digest([name + fingerprint(f"status:{os.path.join(path, name)}") for name in os.listdir(path)])
+
+
+def _module(path: str) -> str:
+    """A place where an import looked: the files there that could be the module."""
+    endings = (".py", ".pyc", os.sep, f"{os.sep}__init__.py")
+    return " ".join(ending for ending in endings if os.path.exists(path + ending))
+
+
+def _matches(pattern: str) -> str:
+    """The files that a declared input covers."""
+    return _digest([file + fingerprint(f"content:{file}") for file in matching_files(pattern)])
+
+
+def matching_files(pattern: str) -> list[str]:
+    """The files that match a pattern, or lie in a folder that does."""
+    files = []
+    for found in glob.glob(pattern, recursive=True):
+        if os.path.isdir(found):
+            files += [os.path.join(folder, name) for folder, _, names in os.walk(found) for name in names]
+        else:
+            files.append(found)
+    return files
+
+
+def _digest(parts: list[str]) -> str:
+    return hashlib.sha256("\0".join(sorted(parts)).encode(errors="backslashreplace")).hexdigest()
+
+
+_KINDS: dict[str, Callable[[str], str]] = {
+    "content": _content,
+    "status": _status,
+    "names": _names,
+    "entries": _entries,
+    "module": _module,
+    "matches": _matches,
+}

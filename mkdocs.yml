@@ -1,0 +1,71 @@
+site_name: gaai
+site_description: A course on a real chatbot, and the generator that keeps its every claim computed.
+site_url: !ENV [SITE_URL, "http://127.0.0.1:8000/"]
+copyright: MIT licence. Guitar Alchemist is © 2021 GuitarAlchemist, also under the MIT licence.
+
+theme:
+  name: material
+  font: false
+  features: [navigation.instant, navigation.tabs, navigation.footer, content.code.copy, search.highlight]
+  palette:
+    - media: "(prefers-color-scheme: light)"
+      scheme: default
+      toggle: {icon: material/weather-night, name: Switch to dark}
+    - media: "(prefers-color-scheme: dark)"
+      scheme: slate
+      toggle: {icon: material/weather-sunny, name: Switch to light}
+
+extra_css: [assets/course.css]
+
+markdown_extensions:
+  - attr_list
+  - md_in_html
+  - toc: {permalink: true}
+
+validation:
+  anchors: warn
+
+nav:
+  - Home: index.md
+
+plugins:
+  - search
+  - macros
+  - mermaid2
+  - gaai:
+      upstream:
+        repository: https://github.com/GuitarAlchemist/ga
+        commit: c781df5c0228a2195948698ba974499bd4c1827e
+        checkout: .ga
+        remote_variable: GA_REMOTE
+      values:
+        hosts:
+          settings:
+            Chatbot__Mode: full
+            Chatbot__PathBase: ""
+            IX__External__Enabled: "false"
+          pass_through: [SKILLMD_SKILLS_PATH]
+          scenarios:
+            no-model: {}
+            steered:
+              steered: true
+              settings: {Chatbot__FallbackMinConfidence: "0"}
+              captures: [steered, every-intent]
+            steered-with-fallback:
+              steered: true
+            race:
+              historical: true
+              note: Default logging, and a first request sent before the warm-up ended.
+            patched:
+              historical: true
+              note: A changed GA, whose SemanticRouter falls back to keywords when embeddings fail.
+          notice: >-
+            The replies and log entries are the output of Guitar Alchemist
+            (https://github.com/GuitarAlchemist/ga), Copyright (c) 2021 GuitarAlchemist, under the MIT licence,
+            whose text is in recordings/NOTICE.
+          captures_note: >-
+            A Release build of Apps/GaChatbot.Api, run on Linux x86-64 with .NET 10.0.12. The build used .NET's
+            regular expressions for PCRE.NET and OllamaSharp for Microsoft.Extensions.AI.Ollama, omitted two
+            classes that the host never uses, and had later versions of some packages; all other source was as
+            committed. GA's own code made its voicing index: the 15,360 guitar voicings of at least three notes
+            within the first three frets.
