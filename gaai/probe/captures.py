@@ -17,9 +17,10 @@ from typing import Any
 from gaai.errors import CannotRun, Mistake
 from gaai.files import decode
 from gaai.probe import insides, stored
+from gaai.probe.environment import stated_settings
 from gaai.probe.exchange import Outcome, Request
 from gaai.probe.log import OWN_NAMESPACES, Entry, parse_log
-from gaai.probe.normalise import Normaliser
+from gaai.probe.normalise import Normaliser, repeatable
 from gaai.probe.recording import Recording
 from gaai.probe.replay import nearest
 from gaai.probe.settings import Hosts
@@ -35,8 +36,8 @@ class Captures:
         self._outcomes: dict[Request, Outcome] = {}
         self._axes: dict[int, str] = {}
         self._timeline: tuple[Entry, ...] = ()
-        self._settings = hosts.settings_of(scenario)
-        self.date = ""
+        self._stated: dict[str, str] = {}
+        self._date = ""
         for run in hosts.scenario(scenario).captures or [scenario]:
             self._read_run(folder / run)
 
@@ -59,9 +60,9 @@ class Captures:
         scenario = self._hosts.scenario(self._scenario)
         return Provenance(
             commit=commit,
-            date=self.date,
+            date=self._date,
             host=f"Captures. {self._hosts.captures_note}".strip(),
-            settings=self._settings,
+            settings=self._stated,
             historical=scenario.historical,
             note=scenario.note,
             notice=self._hosts.notice,
@@ -86,15 +87,16 @@ class Captures:
     def _read_settings(self, path: Path) -> Normaliser:
         with _reading(path):
             captured = dict(json.loads(_text(path)))
-        for name, value in self._settings.items():
+        for name, value in self._hosts.settings_of(self._scenario).items():
             if captured.get(name) != value:
                 raise Mistake(
                     f"this run has {name}={captured.get(name)}, but {self._scenario} has {value}",
                     file=path,
                     mend="correct the scenario's captures or settings in mkdocs.yml",
                 )
-        passed = [self._hosts.index.setting, *self._hosts.pass_through]
-        return Normaliser.hiding_paths({name: str(captured.get(name, "")) for name in passed})
+        stated = stated_settings(self._hosts, self._scenario)
+        self._stated = {name: value for name, value in stated.items() if name in captured}
+        return Normaliser({name: str(captured.get(name, "")) for name in self._hosts.passed})
 
     def _read_exchange(
         self, captured: dict[str, Any], log: dict[str | None, list[Entry]], normaliser: Normaliser
@@ -110,12 +112,17 @@ class Captures:
         check_choice(request, entries or ())
         if request.message == PROBE_MESSAGE and (intent := chosen_intent(entries or ())):
             self._axes[captured["axis"]] = intent
-        problems = None if entries is None else tuple(entry for entry in entries if entry.is_problem)
+        problems = None if entries is None else self._kept(entries)
         raw = Outcome(response["status"], response["headers"], json.loads(response["body"]), problems)
         outcome = normaliser.outcome(raw)
         if self._outcomes.setdefault(request, outcome) != outcome:
             raise ValueError(f"{request} was captured before, with another outcome")
-        self.date = max(self.date, parsedate_to_datetime(response["headers"]["Date"]).date().isoformat())
+        self._date = max(self._date, parsedate_to_datetime(response["headers"]["Date"]).date().isoformat())
+
+    def _kept(self, entries: list[Entry]) -> tuple[Entry, ...]:
+        if self._hosts.scenario(self._scenario).historical:
+            return tuple(entry for entry in entries if entry.is_problem)
+        return repeatable(entries)
 
 
 def in_process_text(folder: Path, provenance: Provenance) -> str:

@@ -5,9 +5,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol, Self
 
+from gaai.errors import CannotRun
 from gaai.probe.log import Entry
 
 CHAT = "/api/chatbot/chat"
+
+
+class HostFailed(CannotRun):
+    """The host misbehaved, and is asked nothing more."""
 
 
 @dataclass(frozen=True, order=True)

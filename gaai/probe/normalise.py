@@ -1,9 +1,10 @@
 """Taking out of an outcome what differs between runs and machines, and what is secret."""
 
+import functools
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Any
 
 from gaai.probe.exchange import Outcome
 from gaai.probe.log import Entry
@@ -17,17 +18,20 @@ _DURATION = re.compile(r"\b\d+(?:\.\d+)? ?ms\b")
 _REFUSED_ON_WINDOWS = "No connection could be made because the target machine actively refused it."
 
 
+def repeatable(entries: Iterable[Entry]) -> tuple[Entry, ...]:
+    """The entries that a request causes whatever was asked before it: nearly all warnings and errors.
+
+    GA caches a failed query extraction, so it warns only for the first intent that is asked a message.
+    """
+    return tuple(each for each in entries if each.is_problem and each.source != "LlmMusicalQueryExtractor")
+
+
 @dataclass(frozen=True)
 class Normaliser:
-    """`placeholders` maps this run's paths and secrets to the text that stands for each."""
+    """Each of `paths` becomes `<its name>`, and each of `secrets` becomes `<secret>`."""
 
-    placeholders: Mapping[str, str] = field(default_factory=dict)
-
-    @classmethod
-    def hiding_paths(cls, variables: Mapping[str, str], secrets: Iterable[str] = ()) -> Self:
-        """One that puts `<NAME>` for each variable that holds a path, and `<secret>` for each secret."""
-        paths = {value: f"<{name}>" for name, value in variables.items() if _PATH.search(value)}
-        return cls(paths | dict.fromkeys(secrets, "<secret>"))
+    paths: Mapping[str, str] = field(default_factory=dict)
+    secrets: Collection[str] = ()
 
     def outcome(self, outcome: Outcome) -> Outcome:
         """The outcome as a recording keeps it."""
@@ -46,9 +50,19 @@ class Normaliser:
 
     def text(self, text: str) -> str:
         """The text with placeholders put in."""
-        for private in sorted(self.placeholders, key=len, reverse=True):
-            text = text.replace(private, self.placeholders[private])
+        for pattern, placeholder in self._placeholders:
+            text = pattern.sub(placeholder, text)
         return _LOOPBACK_PORT.sub(r"\1:<port>", text.replace(_REFUSED_ON_WINDOWS, "Connection refused"))
+
+    @functools.cached_property
+    def _placeholders(self) -> list[tuple[re.Pattern[str], str]]:
+        """Longest first, since one may hold another. A path must stand apart: "fifth/root" is not /root."""
+        secrets = sorted(self.secrets, key=len, reverse=True)
+        names = {path.rstrip("/\\"): name for name, path in self.paths.items() if _PATH.search(path)}
+        return [(re.compile(re.escape(secret)), "<secret>") for secret in secrets] + [
+            (re.compile(rf"(?<![\w.]){re.escape(path)}(?![\w-])"), f"<{names[path]}>")
+            for path in sorted(names, key=len, reverse=True)
+        ]
 
     def _json(self, value: Any) -> Any:
         if isinstance(value, dict):

@@ -77,11 +77,11 @@ def read_recording(path: str | os.PathLike[str]) -> Recording:
             log = None if line.log is None else tuple(file.entries[name] for name in line.log)
             request = Request.of(line.method, line.path, line.body, line.intent)
             if request in outcomes:
-                raise stored.damaged(path, f"it holds {request} twice")
+                raise stored.Damaged(path, f"it holds {request} twice")
             outcomes[request] = Outcome(reply.status, reply.headers, reply.body, log)
         timeline = tuple(file.entries[name] for name in file.timeline)
     except KeyError as error:
-        raise stored.damaged(path, f"it has no reply or log entry named {error}") from None
+        raise stored.Damaged(path, f"it has no reply or log entry named {error}") from None
     return Recording(file.provenance, outcomes, file.intents, timeline)
 
 

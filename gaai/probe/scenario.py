@@ -1,7 +1,10 @@
 """Choosing what answers a lesson: the recording, or a live host."""
 
+import os
+
 from gaai.probe.client import Chatbot
 from gaai.probe.log import Entry
+from gaai.probe.relay import VARIABLE, Relay
 from gaai.probe.replay import Replay
 from gaai.probe.settings import Hosts
 from gaai.steps.session import setting
@@ -12,8 +15,9 @@ def chatbot(scenario: str) -> Chatbot:
 
     reply = chatbot("no-model").ask("Are 0146 and 0137 z-related?")
     """
-    Hosts.read(setting("hosts")).scenario(scenario)
-    return Chatbot(Replay(scenario))
+    historical = Hosts.read(setting("hosts")).scenario(scenario).historical
+    broker = os.environ.get(VARIABLE)
+    return Chatbot(Relay(broker, scenario) if broker and not historical else Replay(scenario))
 
 
 def timeline(scenario: str) -> tuple[Entry, ...]:

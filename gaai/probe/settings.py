@@ -1,14 +1,14 @@
 """The course's `hosts` setting: its scenarios, and what a host is given."""
 
-import difflib
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
-from gaai.errors import Mistake, Problems
+from gaai.errors import Mistake, Problems, choose_from
 
 PLACE = "plugins > gaai > values > hosts"
+EMBEDDING_MODEL = "bge-large"
 
 
 def _as_variable(value: object) -> object:
@@ -43,9 +43,9 @@ class Scenario(_Section):
 
 
 class VoicingIndex(_Section):
-    """The setting that names the index, and the agents whose replies depend on it."""
+    """The variables that may name the index, and the agents whose replies depend on it."""
 
-    setting: VariableName = "VoicingSearch__OpticIndexPath"
+    variables: list[VariableName] = ["VoicingSearch__OpticIndexPath", "GA_OPTICK_INDEX_PATH"]
     agents: list[str] = ["voicing", "skill.chordvoicings"]
 
 
@@ -65,7 +65,7 @@ class Hosts(_Section):
     pass_through: list[VariableName] = []
     index: VoicingIndex = VoicingIndex()
     limits: Limits = Limits()
-    embedding_model: str = "bge-large"
+    embedding_model: str = EMBEDDING_MODEL
     notice: str = ""
     captures_note: str = ""
 
@@ -87,6 +87,11 @@ class Hosts(_Section):
             )
         return self.scenarios[name]
 
+    @property
+    def passed(self) -> list[str]:
+        """The caller's variables that a host is given."""
+        return [*self.index.variables, *self.pass_through]
+
     def settings_of(self, name: str) -> dict[str, str]:
         """The common settings, with the scenario's own over them."""
         return self.settings | self.scenario(name).settings
@@ -99,7 +104,5 @@ def _mistake(error: Mapping[str, Any]) -> Mistake:
         problem = "Input should be a mapping" if error["type"] == "model_type" else error["msg"]
         return Mistake(f"{place}: {problem}", file="mkdocs.yml", mend="see Probing a host, in the manual")
     sections: dict[str, type[_Section]] = {"scenarios": Scenario, "index": VoicingIndex, "limits": Limits}
-    known = list(sections.get(path[0], Hosts).model_fields)
-    nearest = difflib.get_close_matches(path[-1], known, 1)
-    mend = f"write {nearest[0]}" if nearest else f"use one of {', '.join(known)}"
-    return Mistake(f"{place}: there is no such setting", file="mkdocs.yml", mend=mend)
+    known = sections.get(path[0], Hosts).model_fields
+    return Mistake(f"{place}: there is no such setting", file="mkdocs.yml", mend=choose_from(path[-1], known))

@@ -16,6 +16,15 @@ _WIDTH = 100
 _RESTORE = "restore the file from git, or make it again with `gaai record`"
 
 
+class Damaged(Mistake):
+    """A file that is no recording of any version, and so may be written over."""
+
+    def __init__(self, path: Path, why: str, line: int | None = None) -> None:
+        super().__init__(
+            f"this recording can't be read: {why}", file=path.as_posix(), line=line, mend=_RESTORE
+        )
+
+
 class Provenance(BaseModel, frozen=True):
     """Where a recording comes from. `commit` is the one declared for the host, which can't be asked."""
 
@@ -26,6 +35,7 @@ class Provenance(BaseModel, frozen=True):
     historical: bool = False
     note: str = ""
     notice: str = ""
+    earlier_hosts: list[str] = []
 
     def declare(self, file: str) -> None:
         """Tell the engine that the current step rests on this file."""
@@ -59,9 +69,9 @@ def load(path: Path, shape: type[_Document]) -> _Document:
     try:
         data = json.loads(read_text(path, path.as_posix()))
     except json.JSONDecodeError as error:
-        raise damaged(path, f"it is not JSON ({error.msg})", error.lineno) from None
+        raise Damaged(path, f"it is not JSON ({error.msg})", error.lineno) from None
     except (RecursionError, ValueError):
-        raise damaged(path, "it holds a value too deep or too long to read") from None
+        raise Damaged(path, "it holds a value too deep or too long to read") from None
     version = data.get("version") if isinstance(data, dict) else None
     if isinstance(version, int) and version > VERSION:
         raise Mistake(
@@ -73,12 +83,7 @@ def load(path: Path, shape: type[_Document]) -> _Document:
         return shape.model_validate(data)
     except ValidationError as error:
         first = error.errors()[0]
-        raise damaged(path, f"{' > '.join(map(str, first['loc'])) or 'top'}: {first['msg']}") from None
-
-
-def damaged(path: Path, why: str, line: int | None = None) -> Mistake:
-    """The error for a file that isn't a recording."""
-    return Mistake(f"this recording can't be read: {why}", file=path.as_posix(), line=line, mend=_RESTORE)
+        raise Damaged(path, f"{' > '.join(map(str, first['loc'])) or 'top'}: {first['msg']}") from None
 
 
 def dump(provenance: Provenance, content: dict[str, Any]) -> str:

@@ -1,0 +1,54 @@
+"""Telling how a host's outcomes differ from the recorded ones."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from gaai.probe.exchange import Outcome, Request
+from gaai.probe.reply import Reply
+from gaai.probe.settings import VoicingIndex
+
+_NAMED = 5
+
+
+def describe_differences(
+    scenario: str, recorded: Mapping[Request, Outcome], live: Mapping[Request, Outcome], index: VoicingIndex
+) -> list[str]:
+    """Lines that name the requests whose outcomes differ; none if all agree."""
+    both = sorted(recorded.keys() & live.keys())
+    changed = {request: what for request in both if (what := _change(recorded[request], live[request]))}
+    if not changed:
+        return []
+    lines = [f"{scenario}: {len(changed):,} of {len(both):,} exchanges differ from the recording"]
+    lines += [f"  {request}: {what}" for request, what in list(changed.items())[:_NAMED]]
+    if len(changed) > _NAMED:
+        lines.append(f"  and {len(changed) - _NAMED:,} more")
+    searched = sum(
+        any(
+            Reply(each.status, each.body).agent in index.agents for each in (recorded[request], live[request])
+        )
+        for request in changed
+    )
+    if searched:
+        lines.append(
+            f"  The voicing index may be why {searched:,} of them differ: those replies depend on it."
+            f" The host's index is the one that you name in {' or '.join(index.variables)}."
+        )
+    return lines
+
+
+def with_known_log(live: Outcome, recorded: Outcome | None) -> Outcome:
+    """A URL gives no log. While the reply is the recorded one, so is the log."""
+    if recorded and live.log is None and replace(recorded, log=None) == live:
+        return recorded
+    return live
+
+
+def _change(recorded: Outcome, live: Outcome) -> str:
+    if recorded.status != live.status:
+        return f"HTTP {live.status}, recorded as {recorded.status}"
+    if recorded.body != live.body:
+        same_text = Reply(live.status, live.body).answer == Reply(recorded.status, recorded.body).answer
+        return "another body" if same_text else "another answer"
+    if recorded.log is not None and live.log is not None and recorded.log != live.log:
+        return "another log"
+    return ""

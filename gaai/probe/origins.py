@@ -1,0 +1,155 @@
+"""Where a live run's outcomes come from: a command, a URL or captures."""
+
+import functools
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Protocol
+
+from gaai.errors import Mistake
+from gaai.probe import credentials
+from gaai.probe.broker import Tell
+from gaai.probe.captures import Captures
+from gaai.probe.environment import passed_variables, stated_settings
+from gaai.probe.exchange import Outcome, Request, Source
+from gaai.probe.host import Launch, LiveHost
+from gaai.probe.normalise import Normaliser
+from gaai.probe.remote import RemoteHost, cannot_give
+from gaai.probe.settings import Hosts
+from gaai.probe.stored import Provenance
+from gaai.probe.wire import parse_url
+
+
+class Origin(Protocol):
+    """A way to reach every scenario."""
+
+    @property
+    def servers(self) -> set[str]:
+        """The Server headers that its hosts have sent."""
+
+    def open(self, scenario: str) -> AbstractContextManager[Source]:
+        """The scenario's source of normalised outcomes."""
+
+    def provenance(self, scenario: str, commit: str) -> Provenance:
+        """What a recording made from that source says of itself."""
+
+
+@dataclass(frozen=True)
+class FromCommand:
+    """gaai starts a host for each scenario."""
+
+    hosts: Hosts
+    command: str
+    tell: Tell
+    servers: set[str] = field(default_factory=set)
+
+    def __post_init__(self) -> None:
+        if not self.command.strip():
+            raise Mistake("--host-command is empty", mend="give the command that starts the host")
+
+    @contextmanager
+    def open(self, scenario: str) -> Iterator[Source]:
+        self.tell(f"{scenario}: starting the host")
+        with closing(LiveHost(self._launch(scenario))) as host:
+            yield _Normalised(host, self.servers)
+
+    def provenance(self, scenario: str, commit: str) -> Provenance:
+        launch = self._launch(scenario)
+        command = Normaliser(secrets=launch.secrets()).text(credentials.public(self.command))
+        passed = f", given the caller's {', '.join(launch.passed)}" if launch.passed else ""
+        how = f"Started by gaai as `{command}`{passed}."
+        return _made_today(self.hosts, scenario, commit, how, stated_settings(self.hosts, scenario))
+
+    def _launch(self, scenario: str) -> Launch:
+        hosts = self.hosts
+        return Launch(
+            self.command,
+            hosts.settings_of(scenario),
+            passed_variables(hosts.passed),
+            steered=hosts.scenario(scenario).steered,
+            embedding_model=hosts.embedding_model,
+            limits=hosts.limits,
+        )
+
+
+@dataclass(frozen=True)
+class FromUrl:
+    """One running host stands for the scenarios that need nothing of their own."""
+
+    hosts: Hosts
+    url: str
+    servers: set[str] = field(default_factory=set)
+
+    def __post_init__(self) -> None:
+        parse_url(self.url)
+
+    @contextmanager
+    def open(self, scenario: str) -> Iterator[Source]:
+        if self.hosts.scenario(scenario).steered:
+            cannot_give("steering")
+        if self.hosts.scenario(scenario).settings:
+            cannot_give(f"the settings of the {scenario} scenario")
+        with closing(RemoteHost(self.url, self.hosts.limits)) as host:
+            yield _Normalised(host, self.servers)
+
+    def provenance(self, scenario: str, commit: str) -> Provenance:
+        url = Normaliser(secrets=credentials.in_text(self.url)).text(credentials.public(self.url))
+        return _made_today(
+            self.hosts, scenario, commit, f"Running at {url}, with settings unknown to gaai.", {}
+        )
+
+
+class FromCaptures:
+    """A folder holds raw captures of each scenario."""
+
+    def __init__(self, hosts: Hosts, folder: Path) -> None:
+        if not folder.is_dir():
+            raise Mistake(
+                "there is no such folder", file=folder, mend="give --from-captures the captures' folder"
+            )
+        self.folder = folder
+        self.servers: set[str] = set()
+        self.captures = functools.cache(functools.partial(Captures, folder, hosts))
+
+    def open(self, scenario: str) -> AbstractContextManager[Source]:
+        return nullcontext(self.captures(scenario))
+
+    def provenance(self, scenario: str, commit: str) -> Provenance:
+        return self.captures(scenario).provenance(commit)
+
+
+@dataclass(frozen=True)
+class _Normalised:
+    """Lessons get from a live host just what they would get from its recording."""
+
+    host: LiveHost | RemoteHost
+    servers: set[str]
+
+    def exchange(self, request: Request) -> Outcome:
+        with self._noting_server():
+            raw = self.host.exchange(request)
+        return self.host.normaliser.outcome(raw)
+
+    def intents(self) -> tuple[str, ...]:
+        with self._noting_server():
+            return self.host.intents()
+
+    @contextmanager
+    def _noting_server(self) -> Iterator[None]:
+        try:
+            yield
+        finally:
+            self.servers.add(self.host.wire.server)
+
+
+def _made_today(hosts: Hosts, scenario: str, commit: str, host: str, settings: dict[str, str]) -> Provenance:
+    return Provenance(
+        commit=commit,
+        date=datetime.now(UTC).date().isoformat(),
+        host=host,
+        settings=settings,
+        note=hosts.scenario(scenario).note,
+        notice=hosts.notice,
+    )

@@ -1,0 +1,36 @@
+import pytest
+
+from gaai.errors import GaaiError
+from gaai.probe.settings import Hosts
+
+
+def test_yaml_scalars_become_text_and_a_scenario_has_the_last_word():
+    hosts = Hosts.read(
+        {"settings": {"A": False, "B": None, "C": 1}, "scenarios": {"a": None, "b": {"settings": {"C": 0.5}}}}
+    )
+    assert hosts.settings_of("a") == {"A": "false", "B": "", "C": "1"}
+    assert hosts.settings_of("b")["C"] == "0.5"
+
+
+@pytest.mark.parametrize(
+    ("value", "said"),
+    [
+        (
+            {"scenarios": {"a": {"steerd": True}}},
+            ["scenarios > a > steerd: there is no such", "mean steered"],
+        ),
+        ({"scenario": {}}, ["scenarios: Field required", "mean scenarios"]),
+        ({"scenarios": {"../a": {}}}, ["scenarios > ../a: String should match"]),
+        (
+            {"scenarios": {"a": {}}, "limits": {"reply_seconds": 0}},
+            ["reply_seconds: Input should be greater"],
+        ),
+        ({"scenarios": {"a": {"settings": {"A": [1]}}}}, ["settings > A: Input should be a valid string"]),
+        (["a"], ["hosts: Input should be a mapping"]),
+    ],
+)
+def test_a_mistake_is_named_with_its_place(value, said):
+    with pytest.raises(GaaiError) as caught:
+        Hosts.read(value)
+    assert caught.value.exit_code == 2
+    assert [each for each in ["mkdocs.yml", *said] if each not in str(caught.value)] == []
