@@ -6,6 +6,7 @@ from typing import Protocol
 
 from gaai.gate import dotnet
 from gaai.gate.matchers import Match, Matcher, locate, substring
+from gaai.gate.pool import Pool
 
 DEGRADED_MARKERS = ("The chatbot can't serve a request right now", "right now. Please try again.")
 BANNED_PHRASES = (
@@ -48,6 +49,10 @@ class Check(ABC):
         """The places in the answer that satisfy this check."""
         return []
 
+    def sift(self, pool: Pool, among: int, reading: Reading) -> int:
+        """Keep those of the pool's answers that pass. A check may know a quicker way than one by one."""
+        return pool.where(lambda answer: self.failure(answer, reading) is None, among)
+
 
 @dataclass(frozen=True)
 class NotEmpty(Check):
@@ -55,6 +60,9 @@ class NotEmpty(Check):
 
     def failure(self, answer: str, reading: Reading) -> Failure | None:
         return Failure("empty", "empty response") if dotnet.is_blank(answer) else None
+
+    def sift(self, pool: Pool, among: int, reading: Reading) -> int:
+        return among & ~pool.tested(self, dotnet.is_blank, among)
 
 
 @dataclass(frozen=True)
@@ -64,6 +72,9 @@ class NotDegraded(Check):
     def failure(self, answer: str, reading: Reading) -> Failure | None:
         marker = _first_found(reading.degraded, answer, substring)
         return None if marker is None else Failure("degraded", "degraded backend", marker)
+
+    def sift(self, pool: Pool, among: int, reading: Reading) -> int:
+        return among & ~pool.matching_any(reading.degraded, substring)
 
 
 @dataclass(frozen=True)
@@ -78,6 +89,9 @@ class MinLength(Check):
             return Failure("min_length", f"too short ({length} < {self.least} chars)")
         return None
 
+    def sift(self, pool: Pool, among: int, reading: Reading) -> int:
+        return among & pool.at_least(self.least)
+
 
 @dataclass(frozen=True)
 class NotBanned(Check):
@@ -86,6 +100,9 @@ class NotBanned(Check):
     def failure(self, answer: str, reading: Reading) -> Failure | None:
         phrase = _first_found(BANNED_PHRASES, answer, substring)
         return None if phrase is None else Failure("banned", f'banned phrase "{phrase}"', phrase)
+
+    def sift(self, pool: Pool, among: int, reading: Reading) -> int:
+        return among & ~pool.matching_any(BANNED_PHRASES, substring)
 
 
 @dataclass(frozen=True)
@@ -97,6 +114,9 @@ class NotContains(Check):
     def failure(self, answer: str, reading: Reading) -> Failure | None:
         string = _first_found(self.strings, answer, reading.matcher)
         return None if string is None else Failure("not_contains", f'contains "{string}"', string)
+
+    def sift(self, pool: Pool, among: int, reading: Reading) -> int:
+        return among & ~pool.matching_any(self.strings, reading.matcher)
 
 
 @dataclass(frozen=True)
@@ -114,6 +134,12 @@ class Contains(Check):
     def matches(self, answer: str, reading: Reading) -> list[Match]:
         return [match for string in self.strings if (match := locate(string, answer, reading.matcher))]
 
+    def sift(self, pool: Pool, among: int, reading: Reading) -> int:
+        for string in self.strings:
+            if among:
+                among &= pool.matching(string, reading.matcher)
+        return among
+
 
 @dataclass(frozen=True)
 class ContainsAny(Check):
@@ -129,6 +155,9 @@ class ContainsAny(Check):
     def matches(self, answer: str, reading: Reading) -> list[Match]:
         string = _first_found(self.strings, answer, reading.matcher)
         return [] if string is None else Contains((string,)).matches(answer, reading)
+
+    def sift(self, pool: Pool, among: int, reading: Reading) -> int:
+        return among & pool.matching_any(self.strings, reading.matcher)
 
 
 class Claim(Protocol):

@@ -1,16 +1,19 @@
 """Corpora in GA's format, read as GA's test reads them, but with no key ignored."""
 
-import importlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
-from gaai.errors import Mistake, raise_any
+from gaai.errors import Mistake
 from gaai.gate import dotnet
 from gaai.gate.checks import Check, Holds
-from gaai.gate.document import Items, Table, line_of, parse, unknown_key
+from gaai.gate.claims import claim
+from gaai.gate.document import Table, line_of, parse
 from gaai.gate.entry import DEFAULT_MIN_LENGTH, Entry, text_checks
+from gaai.gate.findings import Findings
+from gaai.gate.inputs import MAX_PROMPTS, too_many_prompts
 
 VERSION = 1
 PATH = "Tests/Apps/GaChatbot.Api.Tests/Corpus/prompts.yaml"
@@ -38,8 +41,6 @@ class Corpus:
 class _Fields(BaseModel):
     """An entry as written: GA's keys, and `claims`, which is ours."""
 
-    model_config = ConfigDict(extra="forbid")
-
     prompt: str
     category: str = ""
     min_length: _Count = DEFAULT_MIN_LENGTH
@@ -60,7 +61,7 @@ class _Fields(BaseModel):
     skip_reason: str = ""
 
 
-_NOT_CHECKS = {"prompt", "category", "max_elapsed_ms", "retry", "skip", "skip_reason"}
+_CHECKS = set(_Fields.model_fields) - {"prompt", "category", "max_elapsed_ms", "retry", "skip", "skip_reason"}
 
 
 def load_corpus(text: str, name: str = "prompts.yaml") -> Corpus:
@@ -68,69 +69,55 @@ def load_corpus(text: str, name: str = "prompts.yaml") -> Corpus:
 
     An unquoted `no`, `010` or `1.10` in a list is that very string, as it is for GA.
     """
-    return corpus_of(parse(text, name, lambda scalar: scalar or None), name)
+    return corpus_of(parse_strings(text, name), name)
+
+
+def parse_strings(text: str, name: str) -> Any:
+    """Parse YAML, leaving each scalar as it was written."""
+    return parse(text, name, lambda scalar: scalar or None)
 
 
 def corpus_of(root: Any, name: str) -> Corpus:
-    """Make a corpus of a parsed file whose scalars are strings."""
+    """Make a corpus of what `parse_strings` gave."""
     if not isinstance(root, Table):
-        raise Mistake("this is not a corpus", file=name, line=1, mend='start it with "prompts:"')
+        mend = 'start it with "prompts:" for GA\'s format, or "tests:" for promptfoo\'s'
+        raise Mistake("this is not a corpus", file=name, line=1, mend=mend)
     if str(root.get("version", VERSION)) != str(VERSION):
         message = f"this corpus is of version {root['version']}, and gaai reads version {VERSION}"
-        raise Mistake(message, file=name, line=root.lines["version"], mend="upgrade gaai")
-    known = ("prompts", "version")
-    problems = [unknown_key(key, known, name, root.lines[key]) for key in _own(root) if key not in known]
-    items = root.get("prompts")
-    if not isinstance(items, Items) or not items:
-        mend = 'list entries such as "- prompt: …" under "prompts:"'
-        raise_any(problems)
-        raise Mistake("there are no prompts", file=name, line=line_of(root, ["prompts"]), mend=mend)
+        raise root.mistake(message, "version", "upgrade gaai")
+    findings = Findings()
+    findings.check_keys(root, ("prompts", "version"))
+    items = findings.tables(root, "prompts")
+    if len(items) > MAX_PROMPTS:
+        raise too_many_prompts(name, items[MAX_PROMPTS].line)
+    if not items and not findings.problems:
+        raise root.mistake("there are no prompts", "prompts", 'list entries such as "- prompt: …"')
 
-    entries, warnings = [], []
-    for number, (item, line) in enumerate(zip(items, items.lines, strict=True), 1):
-        if entry := _entry(item, number, name, line, problems):
-            entries.append(entry)
-        if isinstance(item, Table) and not (entry and entry.skip) and not _has_checks(item):
-            mend = 'add "contains", or "skip: true"'
-            warnings.append(Mistake(f"entry #{number} has no checks", file=name, line=line, mend=mend))
-    problems += _duplicates(items, name)
-    if problems:
-        raise_any(sorted(problems + warnings, key=lambda problem: problem.line or 0))
-    return Corpus(name, tuple(entries), tuple(warnings))
+    entries = [entry for number, item in enumerate(items, 1) if (entry := _entry(item, number, findings))]
+    findings.problems += _duplicates(items)
+    return Corpus(name, tuple(entries), findings.conclude())
 
 
-def _own(table: Table) -> dict[str, Any]:
-    """Leave out the author's own notes, whose keys start with x-."""
-    return {key: value for key, value in table.items() if not key.startswith("x-")}
-
-
-def _has_checks(item: Table) -> bool:
-    return any(value for key, value in _own(item).items() if key not in _NOT_CHECKS)
-
-
-def _entry(item: Any, number: int, name: str, line: int, problems: list[Mistake]) -> Entry | None:
-    if not isinstance(item, Table):
-        problems.append(Mistake("this is not an entry", file=name, line=line, mend='write "- prompt: …"'))
-        return None
-    given = {
-        key: value
-        for key, value in _own(item).items()
-        if key not in _Fields.model_fields or not (value is None or (value in _NULLS and key != "prompt"))
-    }
+def _entry(item: Table, number: int, findings: Findings) -> Entry | None:
+    findings.check_keys(item, _Fields.model_fields)
+    given = {key: value for key, value in item.items() if value is not None and value not in _NULLS}
     try:
         fields = _Fields.model_validate(given)
     except ValidationError as error:
-        problems += [_mistake(detail, item, name) for detail in error.errors()]
+        findings.problems += [_mistake(detail, item) for detail in error.errors()]
         return None
     if dotnet.is_blank(fields.prompt):
-        problems.append(Mistake("the prompt is empty", file=name, line=line, mend="write the question"))
+        findings.problems.append(item.mistake("the prompt is empty", "prompt", "write the question"))
+    if not fields.skip and not any(given.get(key) for key in _CHECKS):
+        message = f'"{fields.prompt}" has no checks of its own'
+        findings.warnings.append(item.mistake(message, mend='add "contains", or "skip: true"'))
     strings = fields.model_dump(include={"min_length", "not_contains", "contains", "contains_any"})
     return Entry(
         prompt=fields.prompt,
-        checks=(*text_checks(**strings), *_claims(fields.claims, item, name, problems)),
+        checks=(*text_checks(**strings), *_claims(fields.claims, item, findings)),
         number=number,
-        file=name,
-        line=line,
+        file=item.file,
+        line=item.line,
         category=fields.category,
         skip=fields.skip,
         skip_reason=fields.skip_reason,
@@ -151,23 +138,21 @@ def _unless_blank(text: str) -> str | None:
     return None if dotnet.is_blank(text) else text
 
 
-def _claims(claims: dict[str, str], item: Table, name: str, problems: list[Mistake]) -> list[Check]:
+def _claims(claims: dict[str, str], item: Table, findings: Findings) -> list[Check]:
     checks: list[Check] = []
     for kind, argument in claims.items():
         try:
-            checks.append(Holds(importlib.import_module("gaai.gate.claims").claim(kind, argument)))
+            checks.append(Holds(claim(kind, argument)))
         except Mistake as error:
             line = line_of(item, ["claims", kind])
-            problems.append(Mistake(error.message, file=name, line=line, mend=error.mend))
+            findings.problems.append(Mistake(error.message, file=item.file, line=line, mend=error.mend))
     return checks
 
 
-def _mistake(detail: Any, item: Table, name: str) -> Mistake:
+def _mistake(detail: Any, item: Table) -> Mistake:
     """Put one of pydantic's findings in the words of this format."""
     key, line = detail["loc"][0], line_of(item, detail["loc"])
     match detail["type"]:
-        case "extra_forbidden":
-            return unknown_key(key, _Fields.model_fields, name, line)
         case "missing":
             message, mend = "this entry has no prompt", 'add "prompt: …"'
         case "tuple_type":
@@ -184,16 +169,13 @@ def _mistake(detail: Any, item: Table, name: str) -> Mistake:
             message, mend = f'"{key}" must be a number', f"write, for example, {key}: 0.5"
         case _:
             message, mend = f'"{key}" must be a whole number, 0 or more', f"write, for example, {key}: 1"
-    return Mistake(message, file=name, line=line, mend=mend)
+    return Mistake(message, file=item.file, line=line, mend=mend)
 
 
-def _duplicates(items: Items, name: str) -> list[Mistake]:
-    first: dict[str, int] = {}
-    problems = []
-    for item, line in zip(items, items.lines, strict=True):
-        if isinstance(item, Table) and isinstance(prompt := item.get("prompt"), str):
-            if prompt.strip() in first:
-                message = f'duplicate prompt "{prompt}", first on line {first[prompt.strip()]}'
-                problems.append(Mistake(message, file=name, line=line, mend="merge the two entries"))
-            first.setdefault(prompt.strip(), line)
-    return problems
+def _duplicates(items: list[Table]) -> Iterator[Mistake]:
+    first: dict[str, Table] = {}
+    for item in items:
+        prompt = item.get("prompt")
+        if isinstance(prompt, str) and (twin := first.setdefault(prompt.strip(), item)) is not item:
+            message = f'duplicate prompt "{prompt}", first on line {twin.line}'
+            yield item.mistake(message, "prompt", "merge the two entries")

@@ -1,7 +1,8 @@
 """YAML read into plain data that remembers its lines, within limits of size and nesting."""
 
-import difflib
-from collections.abc import Callable, Iterable, Iterator
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,22 +15,43 @@ MAX_VALUES = 1_000_000
 MAX_CHARACTERS = 64_000_000
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+# JSON is YAML, but for its way to escape a character beyond U+FFFF.
+_ESCAPED_PAIR = re.compile(r"\\\\|(\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})", re.IGNORECASE)
 
 
 class Table(dict[str, Any]):
-    """A mapping, with its own line and the line of each key."""
+    """A mapping, with its place and the line of each key."""
 
-    def __init__(self, line: int) -> None:
+    def __init__(self, file: str, line: int, values: Mapping[str, Any] | None = None) -> None:
+        super().__init__(values or {})
+        self.file = file
         self.line = line
-        self.lines: dict[str, int] = {}
+        self.lines = dict.fromkeys(self, line)
+
+    def mistake(self, message: str, key: str = "", mend: str = "") -> Mistake:
+        """A mistake on a key's line, or else on the mapping's first."""
+        return Mistake(message, file=self.file, line=self.lines.get(key, self.line), mend=mend)
+
+    def listed(self, key: str) -> list[tuple[Any, int]]:
+        """A key's items and their lines. A lone value counts as a list of one."""
+        value = self.get(key)
+        if isinstance(value, Items):
+            return list(zip(value, value.lines, strict=True))
+        return [] if value is None else [(value, self.lines[key])]
 
 
 class Items(list[Any]):
-    """A list, with its own line and the line of each item."""
+    """A list, with its place and the line of each item."""
 
-    def __init__(self, line: int) -> None:
+    def __init__(self, file: str, line: int) -> None:
+        self.file = file
         self.line = line
         self.lines: list[int] = []
+
+    def add(self, item: Any, line: int) -> None:
+        """Append an item that stands on this line."""
+        self.append(item)
+        self.lines.append(line)
 
 
 def line_of(value: Any, path: Iterable[str | int]) -> int:
@@ -43,18 +65,12 @@ def line_of(value: Any, path: Iterable[str | int]) -> int:
     return line
 
 
-def unknown_key(key: str, known: Iterable[str], file: str, line: int) -> Mistake:
-    """Name a key that means nothing here, with the likeliest one that does."""
-    known = list(known)
-    near = difflib.get_close_matches(key[:100].lower(), known, n=1)
-    mend = f'write "{near[0]}"' if near else f"remove it, or use one of: {', '.join(known)}"
-    return Mistake(f'unknown key "{key[:100]}"', file=file, line=line, mend=mend)
-
-
-def parse(text: str, name: str, plain: Callable[[str], Any]) -> Any:
-    """Read one YAML document. `plain` gives the value of each scalar that has no quotes."""
+def parse(text: str, name: str, plain: Callable[[str], Any], *, merge: bool = False) -> Any:
+    """Read one document. `plain` gives the value of each unquoted scalar; `merge` honours the key <<."""
+    if name.lower().endswith((".json", ".jsonl")):
+        text = _ESCAPED_PAIR.sub(lambda found: json.loads(f'"{found[1]}"') if found[1] else found[0], text)
     try:
-        return _Builder(yaml.parse(text, _LOADER), name, plain).document()
+        return _Builder(yaml.parse(text, _LOADER), name, plain, merge).document()
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         begun = error.context_mark
@@ -86,10 +102,11 @@ class _Anchored:
 class _Builder:
     """Builds from events, because PyYAML's composer has no limits and overflows the C stack."""
 
-    def __init__(self, events: Iterator[Any], name: str, plain: Callable[[str], Any]) -> None:
+    def __init__(self, events: Iterator[Any], name: str, plain: Callable[[str], Any], merge: bool) -> None:
         self.events = events
         self.name = name
         self.plain = plain
+        self.merge = merge
         self.anchors: dict[str, _Anchored] = {}
         self.values = self.characters = self.deepest = 0
         self.problems: list[Mistake] = []
@@ -127,14 +144,13 @@ class _Builder:
         return value
 
     def items(self, start: Any, depth: int) -> Any:
-        items = Items(_line(start))
+        items = Items(self.name, _line(start))
         while not isinstance(event := next(self.events), yaml.SequenceEndEvent):
-            items.append(self.value(event, depth))
-            items.lines.append(_line(event))
+            items.add(self.value(event, depth), _line(event))
         return items
 
     def table(self, start: Any, depth: int) -> Any:
-        table = Table(_line(start))
+        table = Table(self.name, _line(start))
         while not isinstance(event := next(self.events), yaml.MappingEndEvent):
             if not isinstance(event, yaml.ScalarEvent):
                 raise self.mistake(event, "a key must be plain text", "put text that starts with { in quotes")
@@ -143,6 +159,8 @@ class _Builder:
                 self.problems.append(self.mistake(event, message, "keep one of the two"))
             table[event.value] = self.value(next(self.events), depth)
             table.lines[event.value] = _line(event)
+        if self.merge and "<<" in table:
+            _merge(table)
         return table
 
     def spend(self, event: Any, values: int, characters: int, depth: int) -> None:
@@ -157,6 +175,16 @@ class _Builder:
 
     def mistake(self, event: Any, message: str, mend: str) -> Mistake:
         return Mistake(message, file=self.name, line=_line(event), mend=mend)
+
+
+def _merge(table: Table) -> None:
+    for other, _ in table.listed("<<"):
+        if not isinstance(other, Table):
+            raise table.mistake("<< takes a mapping, or a list of them", "<<")
+        for key, value in other.items():
+            table.setdefault(key, value)
+            table.lines.setdefault(key, other.lines[key])
+    del table["<<"]
 
 
 def _line(event: Any) -> int:

@@ -31,7 +31,11 @@ class Entry:
     skip: bool = False
     skip_reason: str = ""
     judge: str = ""
+    # Other texts under which a file of answers may hold this prompt.
+    aliases: tuple[str, ...] = ()
+    # The checks that need a model or the user's code; the entry is not auditable if it has no others.
     not_audited: tuple[str, ...] = ()
+    auditable: bool = True
     routes_to: str | None = None
     routing_method: str | None = None
     expected_grounding: str | None = None

@@ -22,10 +22,17 @@ def substring(string: str, answer: str) -> int | None:
 
 def strict(string: str, answer: str) -> int | None:
     """Whole tokens only, and in the same case if the string starts with a note or chord."""
-    if not case_counts(string):
-        string, text = _folded(string), _folded(answer)
-    else:
-        text = answer
+    if case_counts(string):
+        return whole(string, answer)
+    return _whole_in(_folded(answer), _folded(string), answer)
+
+
+def whole(string: str, answer: str) -> int | None:
+    """Whole tokens only, always in the same case."""
+    return _whole_in(answer, string, answer)
+
+
+def _whole_in(text: str, string: str, answer: str) -> int | None:
     start = text.find(string)
     while start >= 0:
         end = start + len(string)

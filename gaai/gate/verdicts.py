@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from gaai.gate.checks import Failure, Reading
 from gaai.gate.entry import Entry
 from gaai.gate.matchers import Match
+from gaai.gate.pool import Pool
 from gaai.gate.reply import Reply
 from gaai.gate.routing import routing_failures
 from gaai.gate.signatures import Signatures, no_signatures
@@ -58,6 +59,13 @@ class Gate(Reading):
     def matches(self, entry: Entry, answer: str) -> list[Match]:
         """Where the entry's strings are in the answer; of `contains_any`, only the first that is there."""
         return [match for check in entry.checks for match in check.matches(answer, self)]
+
+    def accepted(self, entry: Entry, pool: Pool) -> int:
+        """The set of the pool's answers that `read` would pass, found without reading each."""
+        among = pool.everything
+        for check in entry.checks:
+            among = among and check.sift(pool, among, self)
+        return among
 
     def judge(self, entry: Entry, reply: Reply) -> Verdict:
         """Apply the whole gate: status, text, route, grounding, trace, signature, then the time."""

@@ -1,0 +1,123 @@
+"""The files that a promptfoo suite is spread over: YAML, JSON, JSON Lines, CSV and text."""
+
+import glob
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from gaai.errors import Mistake
+from gaai.files import decode
+from gaai.gate.document import MAX_DEPTH, Items, Table, parse
+from gaai.gate.inputs import MAX_CORPUS_MB, csv_rows, read_limited
+from gaai.gate.promptfoo.names import TYPES
+from gaai.gate.promptfoo.values import scalar
+
+DATA = (".yaml", ".yml", ".json", ".jsonl", ".csv")
+PREFIX = "file://"
+
+_EXPECTED = re.compile(r"((?:not-)?)([a-z0-9-]+)(?:\([0-9.]+\))?(?::(.*))?", re.DOTALL)
+_SHORTHANDS = {"fn": "javascript", "eval": "javascript", "grade": "llm-rubric"}
+
+
+@dataclass
+class Sources:
+    """Reads each file once, from the folder of the suite, within one limit for them all."""
+
+    folder: Path
+    size: int = 0
+    texts: dict[Path, str] = field(default_factory=dict)
+    parsed: dict[Path, Any] = field(default_factory=dict)
+
+    def find(self, reference: str) -> list[Path]:
+        """The files that a path or a glob names."""
+        pattern = reference.removeprefix(PREFIX)
+        names = sorted(glob.glob(pattern, root_dir=self.folder, recursive=True)) or [pattern]
+        if not (paths := [path for name in names if (path := self.folder / name).is_file()]):
+            raise ValueError(f'there is no file "{pattern}" beside the corpus')
+        return paths
+
+    def text(self, path: Path) -> str:
+        """A file's text."""
+        if path not in self.texts:
+            data = read_limited(path, MAX_CORPUS_MB)
+            self.size += len(data)
+            if self.size > MAX_CORPUS_MB * 1_000_000:
+                message = f"the suite's files are together larger than the limit of {MAX_CORPUS_MB} MB"
+                raise Mistake(message, file=path, mend="split the suite")
+            self.texts[path] = decode(data, str(path))
+        return self.texts[path]
+
+    def data(self, path: Path) -> Any:
+        """A file's data, with lines."""
+        if path not in self.parsed:
+            self.parsed[path] = parse_data(self.text(path), path)
+        return self.parsed[path]
+
+
+def parse_data(text: str, path: Path) -> Any:
+    """Parse a file by its ending."""
+    name, suffix = str(path), path.suffix.lower()
+    if suffix == ".csv":
+        return _csv_tests(text, name)
+    if suffix == ".jsonl":
+        text = "[" + "\n".join(f"{line}," if line.strip() else "" for line in text.split("\n")) + "]"
+    root = parse(text, name, scalar, merge=True)
+    return _follow_references(root, root, name, set(), 0)
+
+
+def _follow_references(value: Any, root: Any, name: str, seen: set[int], depth: int) -> Any:
+    """Replace each {$ref: "#/a/b"} by what it points to in the same file."""
+    if depth > MAX_DEPTH:
+        raise Mistake("$ref leads in a circle, or too deep", file=name, line=value.line, mend="write it out")
+    if isinstance(value, Table) and isinstance(pointer := value.get("$ref"), str) and pointer[:2] == "#/":
+        target = root
+        try:
+            for key in pointer[2:].split("/"):
+                target = target[int(key) if isinstance(target, list) else key]
+        except (LookupError, TypeError, ValueError):
+            raise Mistake(f'"{pointer}" leads nowhere', file=name, line=value.line) from None
+        if isinstance(target, Table) and "$ref" in target:
+            return _follow_references(target, root, name, seen, depth + 1)
+        return target
+    if isinstance(value, Table | Items) and id(value) not in seen:
+        seen.add(id(value))
+        slots: Any = value
+        for slot, item in list(value.items() if isinstance(value, Table) else enumerate(value)):
+            if isinstance(item, Table | Items):
+                slots[slot] = _follow_references(item, root, name, seen, depth + 1)
+    return value
+
+
+def _csv_tests(text: str, name: str) -> Items:
+    """A row is a test: its __expected columns are assertions, and its plain ones are variables."""
+    rows = csv_rows(text, name)
+    header = [cell.strip() for cell in next(rows, (1, []))[1]]
+    tests = Items(name, 1)
+    for line, row in rows:
+        if len(row) != len(header):
+            message = f"this row has {len(row)} cells, and the header {len(header)}"
+            raise Mistake(message, file=name, line=line, mend="put cells that hold a comma in quotes")
+        cells = dict(zip(header, row, strict=True))
+        assertions = Items(name, line)
+        for key, cell in cells.items():
+            if key.startswith("__expected") and cell.strip():
+                assertions.add(Table(name, line, _expected(cell.strip())), line)
+        test = {
+            "vars": Table(name, line, {key: cell for key, cell in cells.items() if not key.startswith("__")}),
+            "options": Table(name, line, {key: cells.get(f"__{key}") for key in ("prefix", "suffix")}),
+            "threshold": scalar(cells.get("__threshold", "").strip()),
+            "assert": assertions,
+        }
+        tests.add(Table(name, line, test), line)
+    return tests
+
+
+def _expected(cell: str) -> dict[str, Any]:
+    if cell.startswith(PREFIX) and re.search(r"\.(?:py|[cm]?[jt]s)(?::|$)", cell):
+        return {"type": "python" if ".py" in cell else "javascript"}
+    if found := _EXPECTED.fullmatch(cell):
+        negation, kind, value = found.groups()
+        if kind in TYPES or (kind in _SHORTHANDS and value is not None):
+            return {"type": negation + _SHORTHANDS.get(kind, kind), "value": (value or "").strip()}
+    return {"type": "equals", "value": cell}

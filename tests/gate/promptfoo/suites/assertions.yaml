@@ -1,0 +1,126 @@
+# Each deterministic assertion, plain and inverted.
+prompts: ["{{q}}"]
+providers: [echo]
+tests:
+  - {vars: {q: a1}, assert: [{type: contains, value: Paris}]}
+  - {vars: {q: a2}, assert: [{type: not-contains, value: Paris}]}
+  - {vars: {q: a3}, assert: [{type: contains, value: no}]}
+  - {vars: {q: a4}, assert: [{type: not-contains, value: no}]}
+  - {vars: {q: a5}, assert: [{type: contains, value: 010}]}
+  - {vars: {q: a6}, assert: [{type: not-contains, value: 010}]}
+  - {vars: {q: a7}, assert: [{type: contains, value: 1.50}]}
+  - {vars: {q: a8}, assert: [{type: not-contains, value: 1.50}]}
+  - {vars: {q: a9}, assert: [{type: contains, value: 0x10}]}
+  - {vars: {q: a10}, assert: [{type: not-contains, value: 0x10}]}
+  - {vars: {q: a11}, assert: [{type: contains, value: 1e3}]}
+  - {vars: {q: a12}, assert: [{type: not-contains, value: 1e3}]}
+  - {vars: {q: a13}, assert: [{type: contains, value: "STRASSE"}]}
+  - {vars: {q: a14}, assert: [{type: not-contains, value: "STRASSE"}]}
+  - {vars: {q: a15}, assert: [{type: contains, value: "İ"}]}
+  - {vars: {q: a16}, assert: [{type: not-contains, value: "İ"}]}
+  - {vars: {q: a17}, assert: [{type: contains, value: "ΟΔΟΣ"}]}
+  - {vars: {q: a18}, assert: [{type: not-contains, value: "ΟΔΟΣ"}]}
+  - {vars: {q: a19}, assert: [{type: contains, value: "Paris, France"}]}
+  - {vars: {q: a20}, assert: [{type: not-contains, value: "Paris, France"}]}
+  - {vars: {q: a21}, assert: [{type: contains, value: "café"}]}
+  - {vars: {q: a22}, assert: [{type: not-contains, value: "café"}]}
+  - {vars: {q: a23}, assert: [{type: contains-any, value: [Paris, France]}]}
+  - {vars: {q: a24}, assert: [{type: not-contains-any, value: [Paris, France]}]}
+  - {vars: {q: a25}, assert: [{type: contains-any, value: "Paris , France,"}]}
+  - {vars: {q: a26}, assert: [{type: not-contains-any, value: "Paris , France,"}]}
+  - {vars: {q: a27}, assert: [{type: contains-any, value: '"Paris, France", "say ""hi\"", Rome'}]}
+  - {vars: {q: a28}, assert: [{type: not-contains-any, value: '"Paris, France", "say ""hi\"", Rome'}]}
+  - {vars: {q: a29}, assert: [{type: contains-any, value: [10, true, null]}]}
+  - {vars: {q: a30}, assert: [{type: not-contains-any, value: [10, true, null]}]}
+  - {vars: {q: a31}, assert: [{type: contains-any, value: []}]}
+  - {vars: {q: a32}, assert: [{type: not-contains-any, value: []}]}
+  - {vars: {q: a33}, assert: [{type: contains-any, value: [""]}]}
+  - {vars: {q: a34}, assert: [{type: not-contains-any, value: [""]}]}
+  - {vars: {q: a35}, assert: [{type: contains-all, value: [Paris, France]}]}
+  - {vars: {q: a36}, assert: [{type: not-contains-all, value: [Paris, France]}]}
+  - {vars: {q: a37}, assert: [{type: contains-all, value: "Paris , France,"}]}
+  - {vars: {q: a38}, assert: [{type: not-contains-all, value: "Paris , France,"}]}
+  - {vars: {q: a39}, assert: [{type: contains-all, value: '"Paris, France", "say ""hi\"", Rome'}]}
+  - {vars: {q: a40}, assert: [{type: not-contains-all, value: '"Paris, France", "say ""hi\"", Rome'}]}
+  - {vars: {q: a41}, assert: [{type: contains-all, value: [10, true, null]}]}
+  - {vars: {q: a42}, assert: [{type: not-contains-all, value: [10, true, null]}]}
+  - {vars: {q: a43}, assert: [{type: contains-all, value: []}]}
+  - {vars: {q: a44}, assert: [{type: not-contains-all, value: []}]}
+  - {vars: {q: a45}, assert: [{type: contains-all, value: [""]}]}
+  - {vars: {q: a46}, assert: [{type: not-contains-all, value: [""]}]}
+  - {vars: {q: a47}, assert: [{type: icontains, value: Paris}]}
+  - {vars: {q: a48}, assert: [{type: not-icontains, value: Paris}]}
+  - {vars: {q: a49}, assert: [{type: icontains, value: no}]}
+  - {vars: {q: a50}, assert: [{type: not-icontains, value: no}]}
+  - {vars: {q: a51}, assert: [{type: icontains, value: 010}]}
+  - {vars: {q: a52}, assert: [{type: not-icontains, value: 010}]}
+  - {vars: {q: a53}, assert: [{type: icontains, value: 1.50}]}
+  - {vars: {q: a54}, assert: [{type: not-icontains, value: 1.50}]}
+  - {vars: {q: a55}, assert: [{type: icontains, value: 0x10}]}
+  - {vars: {q: a56}, assert: [{type: not-icontains, value: 0x10}]}
+  - {vars: {q: a57}, assert: [{type: icontains, value: 1e3}]}
+  - {vars: {q: a58}, assert: [{type: not-icontains, value: 1e3}]}
+  - {vars: {q: a59}, assert: [{type: icontains, value: "STRASSE"}]}
+  - {vars: {q: a60}, assert: [{type: not-icontains, value: "STRASSE"}]}
+  - {vars: {q: a61}, assert: [{type: icontains, value: "İ"}]}
+  - {vars: {q: a62}, assert: [{type: not-icontains, value: "İ"}]}
+  - {vars: {q: a63}, assert: [{type: icontains, value: "ΟΔΟΣ"}]}
+  - {vars: {q: a64}, assert: [{type: not-icontains, value: "ΟΔΟΣ"}]}
+  - {vars: {q: a65}, assert: [{type: icontains, value: "Paris, France"}]}
+  - {vars: {q: a66}, assert: [{type: not-icontains, value: "Paris, France"}]}
+  - {vars: {q: a67}, assert: [{type: icontains, value: "café"}]}
+  - {vars: {q: a68}, assert: [{type: not-icontains, value: "café"}]}
+  - {vars: {q: a69}, assert: [{type: icontains-any, value: [Paris, France]}]}
+  - {vars: {q: a70}, assert: [{type: not-icontains-any, value: [Paris, France]}]}
+  - {vars: {q: a71}, assert: [{type: icontains-any, value: "Paris , France,"}]}
+  - {vars: {q: a72}, assert: [{type: not-icontains-any, value: "Paris , France,"}]}
+  - {vars: {q: a73}, assert: [{type: icontains-any, value: '"Paris, France", "say ""hi\"", Rome'}]}
+  - {vars: {q: a74}, assert: [{type: not-icontains-any, value: '"Paris, France", "say ""hi\"", Rome'}]}
+  - {vars: {q: a75}, assert: [{type: icontains-any, value: [10, true, null]}]}
+  - {vars: {q: a76}, assert: [{type: not-icontains-any, value: [10, true, null]}]}
+  - {vars: {q: a77}, assert: [{type: icontains-any, value: []}]}
+  - {vars: {q: a78}, assert: [{type: not-icontains-any, value: []}]}
+  - {vars: {q: a79}, assert: [{type: icontains-any, value: [""]}]}
+  - {vars: {q: a80}, assert: [{type: not-icontains-any, value: [""]}]}
+  - {vars: {q: a81}, assert: [{type: icontains-all, value: [Paris, France]}]}
+  - {vars: {q: a82}, assert: [{type: not-icontains-all, value: [Paris, France]}]}
+  - {vars: {q: a83}, assert: [{type: icontains-all, value: "Paris , France,"}]}
+  - {vars: {q: a84}, assert: [{type: not-icontains-all, value: "Paris , France,"}]}
+  - {vars: {q: a85}, assert: [{type: icontains-all, value: '"Paris, France", "say ""hi\"", Rome'}]}
+  - {vars: {q: a86}, assert: [{type: not-icontains-all, value: '"Paris, France", "say ""hi\"", Rome'}]}
+  - {vars: {q: a87}, assert: [{type: icontains-all, value: [10, true, null]}]}
+  - {vars: {q: a88}, assert: [{type: not-icontains-all, value: [10, true, null]}]}
+  - {vars: {q: a89}, assert: [{type: icontains-all, value: []}]}
+  - {vars: {q: a90}, assert: [{type: not-icontains-all, value: []}]}
+  - {vars: {q: a91}, assert: [{type: icontains-all, value: [""]}]}
+  - {vars: {q: a92}, assert: [{type: not-icontains-all, value: [""]}]}
+  - {vars: {q: a93}, assert: [{type: contains, value: café, normalizeUnicode: true}]}
+  - {vars: {q: a94}, assert: [{type: not-contains, value: café, normalizeUnicode: true}]}
+  - {vars: {q: a95}, assert: [{type: icontains, value: café, normalizeUnicode: true}]}
+  - {vars: {q: a96}, assert: [{type: not-icontains, value: café, normalizeUnicode: true}]}
+  - {vars: {q: a97}, assert: [{type: equals, value: Paris}]}
+  - {vars: {q: a98}, assert: [{type: not-equals, value: Paris}]}
+  - {vars: {q: a99}, assert: [{type: equals, value: 10}]}
+  - {vars: {q: a100}, assert: [{type: not-equals, value: 10}]}
+  - {vars: {q: a101}, assert: [{type: equals, value: true}]}
+  - {vars: {q: a102}, assert: [{type: not-equals, value: true}]}
+  - {vars: {q: a103}, assert: [{type: equals, value: null}]}
+  - {vars: {q: a104}, assert: [{type: not-equals, value: null}]}
+  - {vars: {q: a105}, assert: [{type: equals, value: ""}]}
+  - {vars: {q: a106}, assert: [{type: not-equals, value: ""}]}
+  - {vars: {q: a107}, assert: [{type: equals, value: {city: Paris, n: 1}}]}
+  - {vars: {q: a108}, assert: [{type: not-equals, value: {city: Paris, n: 1}}]}
+  - {vars: {q: a109}, assert: [{type: equals, value: {city: Paris, n: true}}]}
+  - {vars: {q: a110}, assert: [{type: not-equals, value: {city: Paris, n: true}}]}
+  - {vars: {q: a111}, assert: [{type: equals, value: [1, 2]}]}
+  - {vars: {q: a112}, assert: [{type: not-equals, value: [1, 2]}]}
+  - {vars: {q: a113}, assert: [{type: equals, value: café}]}
+  - {vars: {q: a114}, assert: [{type: not-equals, value: café}]}
+  - {vars: {q: a115}, assert: [{type: equals, value: café, normalizeUnicode: NFD}]}
+  - {vars: {q: a116}, assert: [{type: not-equals, value: café, normalizeUnicode: NFD}]}
+  - {vars: {q: a117}, assert: [{type: starts-with, value: Paris}]}
+  - {vars: {q: a118}, assert: [{type: not-starts-with, value: Paris}]}
+  - {vars: {q: a119}, assert: [{type: starts-with, value: paris}]}
+  - {vars: {q: a120}, assert: [{type: not-starts-with, value: paris}]}
+  - {vars: {q: a121}, assert: [{type: starts-with, value: " Paris"}]}
+  - {vars: {q: a122}, assert: [{type: not-starts-with, value: " Paris"}]}

@@ -1,0 +1,3 @@
+vars: {language: English, tone: please}
+assert:
+  - {type: not-contains, value: "{{language}}"}

@@ -1,0 +1,46 @@
+# Where JavaScript's patterns differ from Python's.
+prompts: ["{{q}}"]
+providers: [echo]
+tests:
+  - {vars: {q: p1}, assert: [{type: regex, value: '^Paris$'}]}
+  - {vars: {q: p2}, assert: [{type: regex, value: '^Rome'}]}
+  - {vars: {q: p3}, assert: [{type: regex, value: 'Paris.Rome'}]}
+  - {vars: {q: p4}, assert: [{type: regex, value: 'Paris[^]Rome'}]}
+  - {vars: {q: p5}, assert: [{type: regex, value: 'a[]'}]}
+  - {vars: {q: p6}, assert: [{type: regex, value: '^\d+$'}]}
+  - {vars: {q: p7}, assert: [{type: regex, value: '^\w+$'}]}
+  - {vars: {q: p8}, assert: [{type: regex, value: 'caf\b'}]}
+  - {vars: {q: p9}, assert: [{type: regex, value: '\Bari'}]}
+  - {vars: {q: p10}, assert: [{type: regex, value: '^\s'}]}
+  - {vars: {q: p11}, assert: [{type: regex, value: '^.$'}]}
+  - {vars: {q: p12}, assert: [{type: regex, value: '^..$'}]}
+  - {vars: {q: p13}, assert: [{type: regex, value: '^[🎸]$'}]}
+  - {vars: {q: p14}, assert: [{type: regex, value: '\ud83c\udfb8'}]}
+  - {vars: {q: p15}, assert: [{type: regex, value: 'Paris\Z'}]}
+  - {vars: {q: p16}, assert: [{type: regex, value: '\AParis'}]}
+  - {vars: {q: p17}, assert: [{type: regex, value: '\p{L}'}]}
+  - {vars: {q: p18}, assert: [{type: regex, value: 's{,2}'}]}
+  - {vars: {q: p19}, assert: [{type: regex, value: 's{2}'}]}
+  - {vars: {q: p20}, assert: [{type: regex, value: '[[:alpha:]]'}]}
+  - {vars: {q: p21}, assert: [{type: regex, value: '[\d-x]{2}'}]}
+  - {vars: {q: p22}, assert: [{type: regex, value: '[^\W\d]{5}'}]}
+  - {vars: {q: p23}, assert: [{type: regex, value: '[a&&s]'}]}
+  - {vars: {q: p24}, assert: [{type: regex, value: '(?<x>s)\k<x>'}]}
+  - {vars: {q: p25}, assert: [{type: regex, value: '(z)?\1Paris'}]}
+  - {vars: {q: p26}, assert: [{type: regex, value: '\1(P)aris'}]}
+  - {vars: {q: p27}, assert: [{type: regex, value: '\120aris'}]}
+  - {vars: {q: p28}, assert: [{type: regex, value: '\x50\u0061ris\cJ'}]}
+  - {vars: {q: p29}, assert: [{type: regex, value: '(?<=Paris, +)France'}]}
+  - {vars: {q: p30}, assert: [{type: regex, value: '(?<!Paris, )France'}]}
+  - {vars: {q: p31}, assert: [{type: regex, value: '(?i:PARIS)'}]}
+  - {vars: {q: p32}, assert: [{type: regex, value: '(?m:^Rome$)'}]}
+  - {vars: {q: p33}, assert: [{type: regex, value: '(?s:s.R)'}]}
+  - {vars: {q: p34}, assert: [{type: regex, value: '/Paris/i'}]}
+  - {vars: {q: p35}, assert: [{type: regex, value: '(?i)paris'}]}
+  - {vars: {q: p36}, assert: [{type: regex, value: '(?P<x>Paris)'}]}
+  - {vars: {q: p37}, assert: [{type: regex, value: '(?>Paris)'}]}
+  - {vars: {q: p38}, assert: [{type: regex, value: 's++'}]}
+  - {vars: {q: p39}, assert: [{type: regex, value: '(Paris'}]}
+  - {vars: {q: p40}, assert: [{type: regex, value: '[z-a]'}]}
+  - {vars: {q: n1}, assert: [{type: not-regex, value: '^Paris'}]}
+  - {vars: {q: n2}, assert: [{type: not-regex, value: '(Paris'}]}
