@@ -7,12 +7,10 @@
 import difflib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 from gaai.errors import Mistake
-from gaai.gate.claims import arguments, asides, guitar, harmony, keys, notes, scales, sets
-from gaai.gate.claims.prose import Prose
+from gaai.gate.claims import arguments, asides, guitar, harmony, keys, notes, prose, scales, sets
 from gaai.music import NotMusic
 
 __all__ = ["KINDS", "Claim", "claim"]
@@ -53,9 +51,6 @@ KINDS = {
     "shapes": _Kind(guitar.shapes_sound, arguments.chord_or_any, "Cmaj7"),
 }
 
-# One answer meets many claims in a row.
-_prose = lru_cache(maxsize=256)(Prose)
-
 
 @dataclass(frozen=True)
 class Claim:
@@ -67,7 +62,7 @@ class Claim:
 
     def fault(self, answer: str) -> str | None:
         """Say the first thing that is wrong with the answer, if anything is."""
-        return next(KINDS[self.kind].faults(_prose(answer), *self.parsed), None)
+        return next(KINDS[self.kind].faults(prose.read(answer), *self.parsed), None)
 
 
 def claim(kind: str, argument: str) -> Claim:

@@ -3,6 +3,7 @@
 import itertools
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from gaai.gate.claims.notes import difference
 from gaai.gate.claims.prose import Prose
@@ -50,7 +51,7 @@ def key_identified(prose: Prose, chords: Sequence[Chord]) -> Iterator[str]:
 
 def diatonic_chords(prose: Prose, key: Key, degrees: Sequence[int]) -> Iterator[str]:
     """It gives the key's chords on these degrees in order, as triads or sevenths, and no other chord."""
-    triads, sevenths = key.chords(), key.chords(sevenths=True)
+    triads, sevenths = _chords(key)
     wanted = [(triads[degree - 1], sevenths[degree - 1]) for degree in degrees]
     expected = spell(triad for triad, _ in wanted)
     if not prose.mentions:
@@ -82,6 +83,11 @@ def circle_of_fifths(prose: Prose) -> Iterator[str]:
                 yield f"{spell(notes)} does not move by fifths"
             elif len(notes) == 6 and _ORDER.search(lead):
                 yield f"{spell(notes)} lacks one of the seven letters"
+
+
+@cache
+def _chords(key: Key) -> tuple[tuple[Chord, ...], tuple[Chord, ...]]:
+    return key.chords(), key.chords(sevenths=True)
 
 
 def _steps(notes: Sequence[Note]) -> set[int]:

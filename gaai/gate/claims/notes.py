@@ -54,15 +54,21 @@ def chord_named(prose: Prose, notes: Sequence[Note]) -> Iterator[str]:
 
 
 def formula_agrees(prose: Prose) -> Iterator[str]:
-    """A formula on the same line as a list of notes spells those notes, letter for letter."""
-    for line in prose.lines():
-        for listed, written in zip(line.note_lists, _FORMULA.finditer(line.text), strict=False):
-            degrees = parse_formula(re.sub("[–-]", " ", written[0]))
-            if len(degrees) != len(listed.notes):
-                yield f"the formula {spell(degrees)} has {len(degrees)} degrees for {len(listed.notes)} notes"
-            elif wrong := misspelled(listed, degrees):
-                faults = (f"{degree} is {meant}, not {note}" for degree, meant, note in wrong)
-                yield f"in the formula, {'; '.join(faults)}"
+    """A formula that comes with a list of notes spells those notes, letter for letter."""
+    for listed, degrees in spelled_formulas(prose):
+        if len(degrees) != len(listed.notes):
+            yield f"the formula {spell(degrees)} has {len(degrees)} degrees for {len(listed.notes)} notes"
+        elif wrong := misspelled(listed, degrees):
+            faults = (f"{degree} is {meant}, not {note}" for degree, meant, note in wrong)
+            yield f"in the formula, {'; '.join(faults)}"
+
+
+def spelled_formulas(prose: Prose) -> Iterator[tuple[NoteList, tuple[Degree, ...]]]:
+    """Pair lists with formulas: in order if there are as many of each, and otherwise within each line."""
+    alike = len(prose.note_lists) == len(_FORMULA.findall(prose.text))
+    for part in [prose] if alike else prose.lines():
+        for listed, written in zip(part.note_lists, _FORMULA.finditer(part.text), strict=False):
+            yield listed, parse_formula(re.sub("[–-]", " ", written[0]))
 
 
 def misspelled(listed: NoteList, degrees: Sequence[Degree]) -> list[tuple[Degree, Note, Note]]:

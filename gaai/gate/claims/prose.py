@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from gaai.music import SCALES, Chord, Key, Note, NotMusic, ScaleType
 from gaai.music.notes import ascii_accidentals
@@ -127,7 +127,13 @@ class Prose:
 
     def lines(self) -> Iterator["Prose"]:
         """Each line, to be read by itself."""
-        return map(Prose, self.text.split("\n"))
+        return map(read, self.text.split("\n"))
+
+
+@lru_cache(maxsize=512)
+def read(answer: str) -> Prose:
+    """Read an answer once for all its claims, and a line once for all the mutants that share it."""
+    return Prose(answer)
 
 
 def _mention(text: str, root: re.Match[str]) -> Mention | None:
@@ -150,7 +156,7 @@ def _mention(text: str, root: re.Match[str]) -> Mention | None:
     quality = text[after:end].strip().lower()
     key = Key(note, quality == "minor") if quality in ("", "major", "minor") else None
     if end == after:
-        chord = Chord.on(note, "")
+        chord = _chord(note, "")
     if noun := _CHORD_NOUN.match(text, end):
         return Mention(text[start : noun.end()], start, note, chord)
     return Mention(text[start:end], start, note, None if _SCALE_NOUN.match(text, end) else chord, key, scale)
@@ -165,6 +171,7 @@ def _symbol(words: re.Match[str]) -> str:
     return "".join(_SYMBOL_FOR.get(part, part) for part in parts)
 
 
+@lru_cache(maxsize=1024)
 def _chord(root: Note, suffix: str) -> Chord | None:
     try:
         return Chord.on(root, suffix)

@@ -1,0 +1,1 @@
+"""The measurements behind lesson 8, and how each is printed."""
