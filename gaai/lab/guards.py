@@ -1,0 +1,33 @@
+"""Guards send a question to a skill by its wording alone, before any router can mistake it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from gaai.lab.question import Digits, Question
+from gaai.lab.skill import Skill
+from gaai.lab.skills.sets import KEYWORDS, algebra, looks_like_a_set
+from gaai.lab.skills.voicings import chord_voicings
+
+
+@dataclass(frozen=True)
+class Guard:
+    """A test, the skill that gets what passes it, and the name of that route."""
+
+    method: str
+    takes: Callable[[Question], bool]
+    skill: Skill
+
+
+def _asks_for_voicings(question: Question) -> bool:
+    return question.says("voicing")
+
+
+def _asks_for_algebra(question: Question) -> bool:
+    by_keyword = question.says(*KEYWORDS) and bool(question.terms)
+    return by_keyword or any(map(looks_like_a_set, question.all(Digits)))
+
+
+GUARDS = (
+    Guard("deterministic-voicing", _asks_for_voicings, chord_voicings),
+    Guard("deterministic-algebra", _asks_for_algebra, algebra),
+)
