@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gaai.errors import GaaiError, Mistake, printable, raise_any
+from gaai.cli.console import Ids, note
+from gaai.errors import GaaiError, Mistake, raise_any
 
 if TYPE_CHECKING:
     from gaai.course import Course
@@ -37,9 +38,7 @@ Url = Annotated[
 
 @app.command()
 def record(
-    ids: Annotated[
-        list[str] | None, typer.Argument(metavar="[ID]...", help="Lessons; by default, all.")
-    ] = None,
+    ids: Ids = None,
     host_command: HostCommand = None,
     url: Url = None,
     from_captures: Annotated[
@@ -71,7 +70,7 @@ def record(
         origin,
         upstream.commit if upstream else "",
         folder,
-        _tell,
+        note,
         partial=len(lessons) < len(course.lessons) or bool(course.problems),
         refuse_lab=folder.resolve() == own.resolve(),
     )
@@ -90,7 +89,7 @@ def live_hosts(course: "Course", host_command: str | None, url: str | None) -> I
     hosts = _hosts(course)
     with (
         _exiting_on_sigterm(),
-        probing(hosts, _origin(hosts, host_command, url), course.root, _tell) as variables,
+        probing(hosts, _origin(hosts, host_command, url), course.root, note) as variables,
     ):
         yield variables
 
@@ -108,7 +107,7 @@ def _origin(hosts: "Hosts", command: str | None, url: str | None, captures: Path
 
     match command, url, captures:
         case str(), None, None:
-            return FromCommand(hosts, command, _tell)
+            return FromCommand(hosts, command, note)
         case None, str(), None:
             return FromUrl(hosts, url)
         case None, None, Path():
@@ -128,8 +127,3 @@ def _exiting_on_sigterm() -> Iterator[None]:
         yield
     finally:
         signal.signal(signal.SIGTERM, before)
-
-
-def _tell(line: str) -> None:
-    """Standard output is for the lesson's own text."""
-    sys.stderr.write(printable(line) + "\n")

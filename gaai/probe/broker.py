@@ -76,15 +76,14 @@ class Broker:
         with self._turns.setdefault(scenario, threading.Lock()):
             heard = self.heard.setdefault(scenario, Heard())
             if heard.failure:
-                raise CannotRun(
-                    f"{scenario} failed earlier: {heard.failure.message}", mend=heard.failure.mend
-                )
+                raise CannotRun(f"as before: {heard.failure.message}", mend=heard.failure.mend)
             source = None
             try:
                 source = self._source(scenario)
                 yield source, heard
             except GaaiError as error:
                 if isinstance(error, HostFailed) or (source is None and not isinstance(error, Unavailable)):
+                    error.message = f"in {scenario}, {error.message}"
                     heard.failure = error
                 raise
 

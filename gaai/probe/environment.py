@@ -53,7 +53,7 @@ def sealed_environment(settings: Mapping[str, str], *, home: Path, nowhere: str)
 
 def passed_variables(names: Iterable[str]) -> dict[str, str]:
     """Those of these variables that the caller has set. The host may start in another folder than ours."""
-    values = {name: os.environ[name] for name in names if name in os.environ}
+    values = {name: os.environ[name] for name in names if os.environ.get(name)}
     return {
         name: os.path.abspath(value) if os.path.isfile(value) else value for name, value in values.items()
     }

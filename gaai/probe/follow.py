@@ -44,7 +44,7 @@ class FollowedLog:
                 if self._ended:
                     break
                 if time.monotonic() > deadline:
-                    raise self._failure(f"waited {seconds:g} s in vain for {awaited}", mend)
+                    raise self._failure(f"gaai waited {seconds:g} s in vain for {awaited}", mend)
                 # A child may keep the output open after the host has crashed.
                 if not self._news.wait(_POLL_SECONDS) and self._process.status():
                     break

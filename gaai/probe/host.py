@@ -22,7 +22,7 @@ from gaai.probe.process import ProcessTree
 from gaai.probe.settings import EMBEDDING_MODEL, PLACE, Limits
 from gaai.probe.wire import Wire
 
-_WARM = "cache warmed|IntentEmbeddingWarmupService.*warmup failed"
+_WARM = f"cache warmed|{steering.WARM_UP_FAILED}"
 # With an index the voicing search serves at once. Without one, it fails until its own warm-up ends.
 _NO_INDEX = "falling back to CPU voicing search"
 _VOICINGS_WARM = "Voicing (search )?warmup (completed|failed|produced no)"
@@ -155,9 +155,7 @@ class LiveHost:
         return outcome, [self.normaliser.entry(entry) for entry in self._log.entries(trace_id)]
 
     def _has_logged(self, pattern: str) -> bool:
-        return any(
-            re.search(pattern, f"{entry.source}: {entry.message}") for entry in self._log.entries(None)
-        )
+        return any(re.search(pattern, entry.message) for entry in self._log.entries(None))
 
     def _await_entry(self, pattern: str, awaited: str) -> None:
         self._log.wait(

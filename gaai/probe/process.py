@@ -34,7 +34,9 @@ class ProcessTree:
             ) from None
         assert self._root.stdout is not None
         self.output = self._root.stdout
-        self._known = {psutil.Process(self._root.pid)}
+        self._known: set[psutil.Process] = set()
+        with suppress(psutil.Error):
+            self._known.add(psutil.Process(self._root.pid))
         self._watcher = _watcher(self._root.pid)
 
     def status(self, patience: float = 0) -> int | None:

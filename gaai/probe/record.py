@@ -1,5 +1,6 @@
 """Recording: run the lessons against a host, and keep what they ask."""
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -7,11 +8,12 @@ from pathlib import Path
 
 from gaai.errors import CannotRun, GaaiError, Mistake, raise_any
 from gaai.files import write_if_changed
-from gaai.probe import insides, stored
+from gaai.probe import credentials, insides, stored
 from gaai.probe.broker import Broker, Heard, Tell
 from gaai.probe.captures import in_process_text
 from gaai.probe.differences import describe_differences, with_known_log
 from gaai.probe.exchange import Outcome
+from gaai.probe.normalise import Normaliser
 from gaai.probe.origins import FromCaptures, Origin
 from gaai.probe.recording import Recording, read_recording
 from gaai.probe.settings import Hosts
@@ -50,7 +52,10 @@ class Recorder:
             after = {name: self._updated(name, before[name], broker) for name in asked}
         raise_any(_unrepeatable(name, broker.heard[name]) for name in asked if broker.heard[name].varied)
         for name, recording in after.items():
-            self._write(name, recording.text(), f"{len(recording.outcomes):,} exchanges")
+            _refuse_credentials(name, recording)
+        for name, recording in after.items():
+            size = len(recording.outcomes)
+            self._write(name, recording.text(), f"{size:,} exchange{'' if size == 1 else 's'}")
             if old := before[name]:
                 for line in describe_differences(name, old.outcomes, recording.outcomes, self.hosts.index):
                     self.tell(line)
@@ -147,6 +152,17 @@ def _names_lab(server: str) -> bool:
 
 def _is_labs(outcome: Outcome) -> bool:
     return _names_lab(outcome.headers.get("server", ""))
+
+
+def _refuse_credentials(scenario: str, recording: Recording) -> None:
+    """A reply can have a placeholder put in, but replay must find a request as it was sent."""
+    secrets = credentials.in_variables(os.environ)
+    for request in recording.outcomes:
+        if any(secret in request.path or secret in request.body for secret in secrets):
+            raise Mistake(
+                f"a lesson sends a credential in {scenario}: {Normaliser(secrets=secrets).text(str(request))}",
+                mend="take it out of the request, which a recording would publish",
+            )
 
 
 def _unrepeatable(scenario: str, heard: Heard) -> CannotRun:

@@ -10,11 +10,13 @@ from gaai.probe.log import Entry
 
 # No guard answers this, so it always reaches the router.
 PROBE_MESSAGE = "hello there"
+# The voicing search has a warm-up of its own, whose failure says nothing of the intents.
+WARM_UP_FAILED = "(?<!search )warmup failed"
 
 # The message comes first in the entry and may itself hold " top=", hence the last match.
 _CHOICE = re.compile(r".*\bquery=.* top=([\w.-]+)=", re.DOTALL)
 _CACHED = re.compile(r"cache now holds (\d+)")
-_LOST_BATCH = re.compile("example embedding failed|IntentEmbeddingWarmupService: warmup failed")
+_LOST_BATCH = re.compile(f"example embedding failed|{WARM_UP_FAILED}")
 _LOST_MESSAGE = re.compile("query embedding (failed|timed out)")
 _CHECK_ROUTER = "check that the host's router picks the nearest embedding, and logs its choice"
 

@@ -225,6 +225,11 @@ class Server(socketserver.ThreadingTCPServer):
     daemon_threads = True
 
 
+router = Router()
+steered = has_embedder()
+no_fallback = os.environ.get("Chatbot__FallbackMinConfidence") == "0"  # noqa: SIM112
+steered_runs = ["steered", "every-intent"] if no_fallback else ["steered-with-fallback"]
+runs = Runs(steered_runs if steered else ["no-model"])
 if options.report:
     sleeper = [sys.executable, "-S", "-c", "import time; time.sleep(120)"]
     children = [subprocess.Popen(sleeper, start_new_session=apart).pid for apart in (False, fault != "exits")]
@@ -235,11 +240,6 @@ if fault == "exits":
 if fault == "stubborn":
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
 
-router = Router()
-steered = has_embedder()
-no_fallback = os.environ.get("Chatbot__FallbackMinConfidence") == "0"  # noqa: SIM112
-steered_runs = ["steered", "every-intent"] if no_fallback else ["steered-with-fallback"]
-runs = Runs(steered_runs if steered else ["no-model"])
 threading.Thread(target=warm_up, daemon=True).start()
 time.sleep({"listens-late": 0.3, "never-listens": 600}.get(fault, 0))
 Server(("127.0.0.1", PORT), Handler).serve_forever()

@@ -11,7 +11,16 @@ from gaai.probe import launch
 from gaai.probe.exchange import Request
 from gaai.probe.host import Launch, LiveHost
 from gaai.probe.settings import Limits
-from tests.probe.hosts import ALGEBRA, RELATIVE, VOICINGS, all_stop, host_command, host_words, reports
+from tests.probe.hosts import (
+    ALGEBRA,
+    RELATIVE,
+    VOICINGS,
+    all_stop,
+    eventually,
+    host_command,
+    host_words,
+    reports,
+)
 
 
 @pytest.fixture
@@ -69,7 +78,7 @@ def test_a_lagging_log_is_awaited_and_strangers_entries_are_not_the_requests():
     ("fault", "limit", "said"),
     [
         ("never-warm", {"start_seconds": 1}, 'waited 1 s in vain for the warm-up.*"cache warmed"'),
-        ("never-listens", {"start_seconds": 3}, "in vain for the host to listen at .*ASPNETCORE_URLS"),
+        ("never-listens", {"start_seconds": 1.5}, "in vain for the host to listen at .*ASPNETCORE_URLS"),
         ("exits", {}, "exited with status 1 before the warm-up.*No such assembly"),
         ("dies", {}, 'exited with status 134 when asked "Show me Cmaj7 voicings".*Out of memory'),
         ("hangs", {"reply_seconds": 0.3}, r"did not answer .* within 0\.3 s"),
@@ -84,8 +93,10 @@ def test_a_host_that_misbehaves_gets_a_clear_error_and_is_stopped(report, fault,
     if fault == "exits" and sys.platform == "win32":
         pytest.skip("Windows keeps no trace of a dead process's children")
     host = LiveHost(Launch(host_words("--fault", fault, "--report", report), limits=Limits(**limit)))
-    with closing(host), pytest.raises(CannotRun, match=f"(?s){said}"):
-        host.exchange(Request.chat(VOICINGS))
+    with closing(host):
+        assert eventually(report.exists)
+        with pytest.raises(CannotRun, match=f"(?s){said}"):
+            host.exchange(Request.chat(VOICINGS))
     assert all_stop(reports(report)[0]["pids"])
 
 

@@ -90,7 +90,7 @@ def test_provenance_and_a_date_that_changes_only_with_the_content(course):
     path = course.folder / "no-model.json"
     made = recording(course).provenance
     assert (made.commit, made.notice, made.settings["Chatbot__Mode"]) == (PIN, "MIT", "full")
-    assert "…/captured_host.py …/captures" in made.host
+    assert "…/captured_host.py" in made.host
     path.write_bytes(path.read_bytes().replace(made.date.encode(), b"2001-01-01"))
     course.record(plain, command=host_command())
     assert recording(course).provenance.date == "2001-01-01"
@@ -119,6 +119,17 @@ def test_no_credential_or_path_gets_in(course, monkeypatch):
     assert answer == "/api/chatbot/chat <secret> <home> <secret> <VoicingSearch__OpticIndexPath>"
     text = course.files()["no-model.json"].decode()
     assert [each for each in ("in-the-", "cookie", "private", str(CAPTURES.parent)) if each in text] == []
+
+
+def test_a_request_that_holds_a_credential_is_not_recorded(course, monkeypatch):
+    monkeypatch.setenv("MY_TOKEN", "in-the-request")
+    with pytest.raises(
+        GaaiError, match=r"sends a credential in no-model: GET /api/chatbot/status\?t=<secret>"
+    ):
+        course.record(
+            lambda: chatbot("no-model").get("/api/chatbot/status?t=in-the-request"), command=host_command()
+        )
+    assert not course.folder.exists()
 
 
 def test_a_full_recording_drops_what_no_lesson_asks_and_a_partial_one_keeps_it(course):
