@@ -19,6 +19,7 @@ extra_css: [assets/course.css]
 
 markdown_extensions:
   - attr_list
+  - def_list
   - md_in_html
   - toc: {permalink: true}
 
@@ -27,6 +28,11 @@ validation:
 
 nav:
   - Home: index.md
+  - Course:
+      - lessons/start.md
+      - "4. The chatbot and its agents": lessons/l4.md
+      - "8. The chatbot's own exam": lessons/l8.md
+      - lessons/lab.md
 
 plugins:
   - search

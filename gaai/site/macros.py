@@ -95,11 +95,21 @@ class PageMacros:
         return Figures(self._publication.figures(lesson))
 
     def cite(
-        self, file: str, text: str = "", *, symbol: str = "", through: str = "", label: str = ""
+        self,
+        file: str,
+        text: str = "",
+        *,
+        symbol: str = "",
+        through: str = "",
+        label: str = "",
+        quote: str = "",
     ) -> Markup:
-        """A permalink to a text, a definition or a whole file at the pin."""
+        """A permalink to a text, a definition or a whole file. A `quote` is a label that the source backs."""
         citation, address = self._resolve(Anchor(file, text, symbol, through))
-        words = label or f"<code>{as_text(symbol or citation.place.path.rpartition('/')[2])}</code>"
+        if quote and not re.search(rf"(?<![\w.]){re.escape(str(quote))}(?!\.?\d)", text):
+            raise Mistake(f"{quote!r} is not part of the cited text", mend="cite a text that holds the quote")
+        name = symbol or citation.place.path.rpartition("/")[2]
+        words = as_text(quote) if quote else label or f"<code>{as_text(name)}</code>"
         return Markup(f'[{words}]({address} "{as_text(_describe(citation))}")')
 
     def excerpt(self, file: str, text: str = "", *, symbol: str = "", through: str = "") -> Markup:
