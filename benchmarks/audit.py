@@ -75,17 +75,26 @@ def nested_loop(entries: list[dict[str, Any]], answers: list[str]) -> list[list[
             [each.upper() for each in entry.get(key, [])]
             for key in ("not_contains", "contains", "contains_any")
         )
-        accepted.append(
-            [
-                index
-                for index, text in texts
-                if len(text) >= least
-                and not (banned and any(each in text for each in banned))
-                and (not required or all(each in text for each in required))
-                and (not one_of or any(each in text for each in one_of))
-            ]
-        )
+        passing = []
+        for index, text in texts:
+            if len(text) >= least and passes(text, required, one_of, banned):
+                passing.append(index)
+        accepted.append(passing)
     return accepted
+
+
+def passes(text: str, required: list[str], one_of: list[str], banned: list[str]) -> bool:
+    """Written out, because any() and all() would make the loop slower than it need be."""
+    for each in required:
+        if each not in text:
+            return False
+    for each in banned:
+        if each in text:
+            return False
+    for each in one_of:
+        if each in text:
+            return True
+    return not one_of
 
 
 def timed(work: Callable[[], _Result]) -> tuple[_Result, float]:

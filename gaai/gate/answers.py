@@ -44,6 +44,8 @@ def saved_answers(
         exact[entry.prompt].append(entry)
         for key in {_loosely(name) for name in (entry.prompt, *entry.aliases)}:
             loose[key].append(entry)
+    # A name that two different prompts share is neither's.
+    loose = {key: entries for key, entries in loose.items() if len({each.prompt for each in entries}) == 1}
 
     found: dict[int, list[Saved]] = defaultdict(list)
     strays = []

@@ -17,6 +17,12 @@ MAX_CHARACTERS = 64_000_000
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 # JSON is YAML, but for its way to escape a character beyond U+FFFF.
 _ESCAPED_PAIR = re.compile(r"\\\\|(\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})", re.IGNORECASE)
+_TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep"
+_MENDS = {
+    "```": "remove the Markdown fence",
+    "\t": "indent with spaces, not tabs",
+    "\xa0": "replace the no-break space on this line or the one above",
+}
 
 
 class Table(dict[str, Any]):
@@ -72,15 +78,7 @@ def parse(text: str, name: str, plain: Callable[[str], Any], *, merge: bool = Fa
     try:
         return _Builder(yaml.parse(text, _LOADER), name, plain, merge).document()
     except yaml.MarkedYAMLError as error:
-        mark = error.problem_mark
-        begun = error.context_mark
-        context = f" ({error.context} from line {begun.line + 1})" if error.context and begun else ""
-        raise Mistake(
-            f"this is not YAML: {error.problem}{context}",
-            file=name,
-            line=mark.line + 1 if mark else None,
-            mend="check the indentation and the quotes",
-        ) from None
+        raise _syntax_mistake(error, text, name) from None
     except yaml.reader.ReaderError as error:
         character = error.character if isinstance(error.character, str) else chr(error.character)
         raise Mistake(
@@ -89,6 +87,18 @@ def parse(text: str, name: str, plain: Callable[[str], Any], *, merge: bool = Fa
             line=text.count("\n", 0, max(text.find(character), 0)) + 1,
             mend="remove it",
         ) from None
+
+
+def _syntax_mistake(error: yaml.MarkedYAMLError, text: str, name: str) -> Mistake:
+    line = error.problem_mark.line + 1 if error.problem_mark else 1
+    # The scanner reads ahead, and so may meet its own limit before the builder meets ours.
+    if "nesting depth" in str(error.problem):
+        return Mistake(_TOO_DEEP, file=name, line=line, mend="flatten it")
+    begun = error.context_mark
+    context = f" ({error.context} from line {begun.line + 1})" if error.context and begun else ""
+    around = "".join(text.split("\n")[max(line - 2, 0) : line])
+    mend = next((mend for sign, mend in _MENDS.items() if sign in around), "check the indents and the quotes")
+    return Mistake(f"this is not YAML: {error.problem}{context}", file=name, line=line, mend=mend)
 
 
 @dataclass(frozen=True)
@@ -168,7 +178,7 @@ class _Builder:
         self.characters += characters
         self.deepest = max(self.deepest, depth)
         if depth > MAX_DEPTH:
-            raise self.mistake(event, f"nested more than {MAX_DEPTH} levels deep", "flatten it")
+            raise self.mistake(event, _TOO_DEEP, "flatten it")
         if self.values > MAX_VALUES or self.characters > MAX_CHARACTERS:
             limits = f"{MAX_VALUES:,} values or {MAX_CHARACTERS:,} characters"
             raise self.mistake(event, f"more than {limits}, with aliases expanded", "split the file")

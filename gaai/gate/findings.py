@@ -21,16 +21,23 @@ class Findings:
 
     problems: list[Mistake] = field(default_factory=list)
     warnings: list[Mistake] = field(default_factory=list)
+    _named: set[tuple[str, int, str]] = field(default_factory=set)
 
     def check_keys(self, table: Table, known: Collection[str], among: Iterable[str] | None = None) -> None:
         """Name each unknown key, with the likeliest known one. A key that starts with x- is a note."""
         for key in table if among is None else among:
-            if key not in known and not key.startswith("x-"):
-                near = difflib.get_close_matches(key[:100].lower(), known, n=1)
-                mend = f'write "{near[0]}"' if near else f'remove it, or call it "x-{key[:100]}"'
-                self.problems.append(table.mistake(f'unknown key "{key[:100]}"', key, mend))
-            if len(self.problems) >= MAX_PROBLEMS:
-                self.warnings.append(table.mistake(f"stopped here, after {MAX_PROBLEMS} problems", key))
+            if (
+                key in known
+                or key.startswith("x-")
+                or (place := (table.file, table.lines[key], key)) in self._named
+            ):
+                continue
+            self._named.add(place)
+            near = difflib.get_close_matches(key[:100].lower(), known, n=1)
+            mend = f'write "{near[0]}"' if near else f'remove it, or call it "x-{key[:100]}"'
+            self.problems.append(table.mistake(f'unknown key "{key[:100]}"', key, mend))
+            if len(self._named) == MAX_PROBLEMS:
+                self.warnings.append(table.mistake(f"stopped here, after {MAX_PROBLEMS} unknown keys", key))
                 self.conclude()
 
     def typed(self, table: Table, key: str, kind: type[_Value]) -> _Value | None:

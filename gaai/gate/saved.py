@@ -24,7 +24,8 @@ _NAMES = {"prompt": ("prompt", "question", "input"), "answer": ("answer", "respo
 _DELIMITERS = ",;\t|"
 _TITLE_ROWS = 20
 _JSON_START = re.compile(r"\s*+(?:\[\s*+(?:[\[{\]]|\Z)|\{)")
-_BETWEEN_RECORDS = re.compile(r"[\s,\ufeff\x1a]*")
+_BETWEEN_RECORDS = re.compile(r"(?:[\s,\ufeff\x1a]|(?:#|//).*)*+")
+_FENCED = re.compile(r"\s*+```\w*+(\n.*)\n```\s*+", re.DOTALL)
 _SHAPE = 'write one {"prompt": "…", "answer": "…"} on each line'
 
 
@@ -62,6 +63,8 @@ def read_saved(path: Path, warnings: list[Mistake]) -> list[Saved]:
     """Read a file of prompts and answers. Its content tells its format, whatever its name."""
     name = str(path)
     text = _text(read_limited(path, MAX_ANSWERS_MB), name, warnings)
+    if fenced := _FENCED.fullmatch(text):
+        text = fenced[1]
     is_json = _JSON_START.match(text) or path.suffix.lower() in (".json", ".jsonl", ".ndjson")
     saved: list[Saved] = []
     problems: list[Mistake] = []
@@ -101,8 +104,10 @@ def _text(data: bytes, name: str, warnings: list[Mistake]) -> str:
             warnings.append(Mistake("not UTF-8, so read as Windows-1252", file=name, line=error.line))
             return text
         raise
-    if "\0" in text[:200]:
-        raise Mistake("this is not UTF-8 text", file=name, line=1, mend="save the file as UTF-8")
+    if "\0" in text[:20]:
+        raise Mistake(
+            "this is binary, or UTF-16 without its mark", file=name, line=1, mend="save it as UTF-8"
+        )
     return text
 
 

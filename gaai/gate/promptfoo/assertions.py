@@ -7,7 +7,7 @@ from typing import Any
 
 from gaai.errors import Mistake
 from gaai.gate.checks import Check, Failure
-from gaai.gate.document import Items, Table
+from gaai.gate.document import MAX_CHARACTERS, Items, Table
 from gaai.gate.findings import Findings
 from gaai.gate.promptfoo import checks, names, patterns
 from gaai.gate.promptfoo.sources import PREFIX, Sources
@@ -27,6 +27,8 @@ class AssertionReader:
     # What changes every output or score of the test, so that none of its assertions can be audited.
     obstacle: str | None = None
     not_audited: list[str] = field(default_factory=list)
+    count: int = 0
+    characters: int = 0
 
     def scored(
         self, assertions: list[Table], threshold: float | None, *, nested: bool = False
@@ -36,6 +38,7 @@ class AssertionReader:
         for assertion in assertions:
             self.findings.check_keys(assertion, names.ASSERTION_KEYS)
             weight = self.findings.typed(assertion, "weight", float)
+            self.count += 1
             check = None
             try:
                 check = self._check(assertion, nested)
@@ -92,7 +95,11 @@ class AssertionReader:
         if not isinstance(value, str):
             return value
         if not value.startswith((PREFIX, "package:")):
-            return render(value, self.variables)
+            value = render(value, self.variables)
+            self.characters += len(value)
+            if self.characters > MAX_CHARACTERS:
+                raise ValueError(f"the values of this test expand to more than {MAX_CHARACTERS:,} characters")
+            return value
         if not value.endswith((".txt", ".json", ".yaml", ".yml")):
             raise Unsupported("script")
         path = self.sources.find(value)[0]

@@ -6,6 +6,7 @@ end, and reads what it doesn't know, such as \\Z or \\p, as plain letters.
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 import regex
 
@@ -49,6 +50,7 @@ def offset(in_units: str, position: int) -> int:
     return len(in_units[:position].encode("utf-16-le", "surrogatepass").decode("utf-16-le", "surrogatepass"))
 
 
+@lru_cache(maxsize=256)
 def compile_pattern(source: str) -> "regex.Pattern[str]":
     """Compile a pattern, to search `units(text)`."""
     translator = _Translator(units(source))

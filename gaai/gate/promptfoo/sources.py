@@ -8,7 +8,7 @@ from typing import Any
 
 from gaai.errors import Mistake
 from gaai.files import decode
-from gaai.gate.document import MAX_DEPTH, Items, Table, parse
+from gaai.gate.document import MAX_CHARACTERS, MAX_DEPTH, MAX_VALUES, Items, Table, parse
 from gaai.gate.inputs import MAX_CORPUS_MB, csv_rows, read_limited
 from gaai.gate.promptfoo.names import TYPES
 from gaai.gate.promptfoo.values import scalar
@@ -63,30 +63,39 @@ def parse_data(text: str, path: Path) -> Any:
     if suffix == ".jsonl":
         text = "[" + "\n".join(f"{line}," if line.strip() else "" for line in text.split("\n")) + "]"
     root = parse(text, name, scalar, merge=True)
-    return _follow_references(root, root, name, set(), 0)
+    return _References(root, name).followed(root, 1, 0) if "$ref" in text else root
 
 
-def _follow_references(value: Any, root: Any, name: str, seen: set[int], depth: int) -> Any:
-    """Replace each {$ref: "#/a/b"} by what it points to in the same file."""
-    if depth > MAX_DEPTH:
-        raise Mistake("$ref leads in a circle, or too deep", file=name, line=value.line, mend="write it out")
-    if isinstance(value, Table) and isinstance(pointer := value.get("$ref"), str) and pointer[:2] == "#/":
-        target = root
+@dataclass
+class _References:
+    """Replaces each {$ref: "#/a/b"} by what it points to in the same file, within the limits of a file."""
+
+    root: Any
+    name: str
+    values: int = 0
+    characters: int = 0
+
+    def followed(self, value: Any, line: int, depth: int) -> Any:
+        self.values += 1
+        self.characters += len(value) if isinstance(value, str) else 0
+        if depth > MAX_DEPTH or self.values > MAX_VALUES or self.characters > MAX_CHARACTERS:
+            raise Mistake("$ref leads in a circle, or past the limits of size", file=self.name, line=line)
+        if isinstance(value, Items):
+            value[:] = [self.followed(item, value.line, depth + 1) for item in value]
+        elif isinstance(value, Table):
+            if isinstance(pointer := value.get("$ref"), str) and pointer.startswith("#/"):
+                return self.followed(self.target(pointer, value), value.line, depth + 1)
+            value.update({key: self.followed(item, value.line, depth + 1) for key, item in value.items()})
+        return value
+
+    def target(self, pointer: str, reference: Table) -> Any:
+        value = self.root
         try:
-            for key in pointer[2:].split("/"):
-                target = target[int(key) if isinstance(target, list) else key]
+            for key in pointer.split("/")[1:]:
+                value = value[int(key) if isinstance(value, list) else key]
         except (LookupError, TypeError, ValueError):
-            raise Mistake(f'"{pointer}" leads nowhere', file=name, line=value.line) from None
-        if isinstance(target, Table) and "$ref" in target:
-            return _follow_references(target, root, name, seen, depth + 1)
-        return target
-    if isinstance(value, Table | Items) and id(value) not in seen:
-        seen.add(id(value))
-        slots: Any = value
-        for slot, item in list(value.items() if isinstance(value, Table) else enumerate(value)):
-            if isinstance(item, Table | Items):
-                slots[slot] = _follow_references(item, root, name, seen, depth + 1)
-    return value
+            raise reference.mistake(f'"{pointer}" leads nowhere', "$ref", "check its spelling") from None
+        return value
 
 
 def _csv_tests(text: str, name: str) -> Items:

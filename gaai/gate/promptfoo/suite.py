@@ -8,7 +8,7 @@ from typing import Any
 from gaai.errors import Mistake
 from gaai.gate.checks import NotDegraded
 from gaai.gate.corpus import Corpus
-from gaai.gate.document import Items, Table
+from gaai.gate.document import MAX_CHARACTERS, Items, Table
 from gaai.gate.entry import Entry
 from gaai.gate.findings import Findings
 from gaai.gate.inputs import MAX_PROMPTS, too_many_prompts
@@ -18,6 +18,7 @@ from gaai.gate.promptfoo.sources import DATA, Sources, parse_data
 from gaai.gate.promptfoo.values import Unsupported, string
 
 MAX_INCLUDES = 8
+MAX_ASSERTIONS = 200_000
 
 
 def is_promptfoo(root: Any) -> bool:
@@ -49,7 +50,7 @@ class _Suite:
         self.root = root
         self.sources = sources
         self.findings = Findings()
-        self.visited = 0
+        self.visited = self.assertions = self.characters = 0
         # Other keys are usual here, as homes for anchors, so only a near miss is taken for a slip.
         near = (key for key in root if difflib.get_close_matches(key[:100], names.SUITE_KEYS, cutoff=0.85))
         self.findings.check_keys(root, names.SUITE_KEYS, among=near)
@@ -76,6 +77,8 @@ class _Suite:
 
     def layered_tests(self) -> Iterator[list[Table]]:
         """Each test, after the layers that it overrides: the default, and its scenario's."""
+        if self.templates and not self.root.get("tests") and not self.root.get("scenarios"):
+            yield [self.default, Table(self.root.file, self.root.line)]
         for test in self.tests(self.root, "tests"):
             yield [self.default, test]
         for scenario in self.findings.tables(self.root, "scenarios"):
@@ -122,6 +125,7 @@ class _Suite:
             reader = AssertionReader(values, self.sources, self.findings, _obstacle(layers, options))
             check = reader.scored(assertions, threshold)
             for prompt, aliases in self.questions(layers, values, options):
+                self.spend(test, reader.count, reader.characters + len(prompt))
                 yield {
                     "prompt": prompt,
                     "aliases": aliases,
@@ -131,6 +135,14 @@ class _Suite:
                     "not_audited": tuple(dict.fromkeys(reader.not_audited)),
                     "auditable": bool(check.leaves()) or not reader.not_audited,
                 }
+
+    def spend(self, test: Table, assertions: int, characters: int) -> None:
+        """Lists and templates multiply, so a small file can ask for a vast corpus."""
+        self.assertions += assertions
+        self.characters += characters
+        if self.assertions > MAX_ASSERTIONS or self.characters > MAX_CHARACTERS:
+            limits = f"{MAX_ASSERTIONS:,} assertions or {MAX_CHARACTERS:,} characters"
+            raise test.mistake(f"the tests expand to more than {limits}", mend="split the suite")
 
     def variables(self, layer: Table) -> dict[str, Any]:
         merged: dict[str, Any] = {}

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 import jinja2
@@ -26,7 +27,8 @@ def as_html(audit: Audit, warnings: Sequence[Mistake]) -> str:
         finalize=_shown,
     )
     template = environment.from_string((files(__package__) / "page.html").read_text(encoding="utf-8"))
-    return template.render(audit=audit, warnings=warnings, words=words, excerpt=excerpt)
+    name = Path(audit.corpus.name).name
+    return template.render(name=name, audit=audit, warnings=warnings, words=words, excerpt=excerpt)
 
 
 def excerpt(text: str, matches: Sequence[Match]) -> list[tuple[str, bool]]:
