@@ -12,17 +12,17 @@ prompts:
     category: corpus
     routes_to: skill.modes
     min_length: 1
-    claims: {modes: major}
+    claims: {modes: major, formula: true, asides: true}
   - prompt: What are the modes of melodic minor
     category: corpus
     routes_to: skill.modes
     min_length: 1
-    claims: {modes: melodic minor}
+    claims: {modes: melodic minor, formula: true, asides: true}
   - prompt: What are the modes of harmonic minor
     category: corpus
     routes_to: skill.modes
     min_length: 1
-    claims: {modes: harmonic minor}
+    claims: {modes: harmonic minor, formula: true, asides: true}
   - prompt: What is Lydian dominant
     category: corpus
     routes_to: skill.modes
@@ -57,14 +57,14 @@ prompts:
     category: corpus
     routes_to: skill.diatonicchords
     min_length: 1
-    claims: {diatonic: G major}
+    claims: {diatonic: G major, asides: true}
 
   # from #11
   - prompt: What are the diatonic chords in D major
     category: corpus
     routes_to: skill.diatonicchords
     min_length: 1
-    claims: {diatonic: D major}
+    claims: {diatonic: D major, asides: true}
   - prompt: Explain the circle of fifths
     category: corpus
     routes_to: skill.circleoffifths
@@ -88,12 +88,12 @@ prompts:
     category: corpus
     routes_to: skill.transpose
     min_length: 1
-    claims: {transposed: C E G to D}
+    claims: {transposed: C E G to D, asides: true}
   - prompt: What are the common tones between Cmaj7 and Am7
     category: corpus
     routes_to: skill.commontones
     min_length: 1
-    claims: {common_tones: Cmaj7 and Am7}
+    claims: {common_tones: Cmaj7 and Am7, asides: true}
   - prompt: Are 0146 and 0137 z-related
     category: corpus
     min_length: 1
@@ -101,7 +101,7 @@ prompts:
   - prompt: Identify the key of Am F C G
     category: corpus
     min_length: 1
-    claims: {key_of: Am F C G}
+    claims: {key_of: Am F C G, asides: true}
   - prompt: Suggest substitutions for G7 in a ii-V-I
     category: corpus
     routes_to: skill.chordsubstitution
@@ -113,17 +113,17 @@ prompts:
     category: corpus
     routes_to: skill.diatonicchords
     min_length: 1
-    claims: {diatonic: ii-V-I in Bb major}
+    claims: {diatonic: ii-V-I in Bb major, asides: true}
   - prompt: ii-V-I in Bb
     category: corpus
     routes_to: skill.diatonicchords
     min_length: 1
-    claims: {diatonic: ii-V-I in Bb major}
+    claims: {diatonic: ii-V-I in Bb major, asides: true}
   - prompt: Show me some easy beginner chords
     category: corpus
     routes_to: skill.beginnerchords
     min_length: 1
-    claims: {shapes: any}
+    claims: {shapes: any, asides: true}
   - prompt: List atonal modal families
     category: corpus
     routes_to: skill.modes
@@ -138,12 +138,12 @@ prompts:
     category: corpus
     routes_to: skill.modes
     min_length: 1
-    claims: {modes: melodic minor}
+    claims: {modes: melodic minor, formula: true, asides: true}
   - prompt: diatnic chords in G major
     category: corpus
     routes_to: skill.diatonicchords
     min_length: 1
-    claims: {diatonic: G major}
+    claims: {diatonic: G major, asides: true}
   - prompt: What is dorian
     category: corpus
     routes_to: skill.modes
@@ -165,7 +165,7 @@ prompts:
     category: corpus
     routes_to: skill.diatonicchords
     min_length: 1
-    claims: {diatonic: G major}
+    claims: {diatonic: G major, asides: true}
   - prompt: What is the relative major of A minor
     category: corpus
     routes_to: skill.relativekey
@@ -180,12 +180,12 @@ prompts:
     category: corpus
     routes_to: skill.diatonicchords
     min_length: 1
-    claims: {diatonic: F major}
+    claims: {diatonic: F major, asides: true}
   - prompt: Diatonic chords in A minor
     category: corpus
     routes_to: skill.diatonicchords
     min_length: 1
-    claims: {diatonic: A minor}
+    claims: {diatonic: A minor, asides: true}
   - prompt: What is the altered scale
     category: corpus
     routes_to: skill.modes
@@ -231,26 +231,26 @@ prompts:
     category: corpus
     routes_to: skill.transpose
     min_length: 1
-    claims: {transposed: C major to E}
+    claims: {transposed: C major to E, asides: true}
   - prompt: Common tones between G7 and Dm7
     category: corpus
     routes_to: skill.commontones
     min_length: 1
-    claims: {common_tones: G7 and Dm7}
+    claims: {common_tones: G7 and Dm7, asides: true}
   - prompt: What key is Cm Ab Eb Bb in
     category: corpus
     min_length: 1
-    claims: {key_of: Cm Ab Eb Bb}
+    claims: {key_of: Cm Ab Eb Bb, asides: true}
   - prompt: Show me a Cmaj9 chord
     category: corpus
     routes_to: skill.chordinfo
     min_length: 1
-    claims: {chord: Cmaj9}
+    claims: {chord: Cmaj9, asides: true}
   - prompt: What is C7b9
     category: corpus
     routes_to: skill.chordinfo
     min_length: 1
-    claims: {chord: C7b9}
+    claims: {chord: C7b9, asides: true}
   - prompt: which arpeggio fits Am F C G
     category: corpus
     routes_to: skill.improvisation
@@ -284,27 +284,27 @@ prompts:
     category: corpus
     routes_to: skill.chordinfo
     min_length: 1
-    claims: {chord_of: C E G}
+    claims: {chord_of: C E G, asides: true}
   - prompt: What chord is F A C E
     category: corpus
     routes_to: skill.chordinfo
     min_length: 1
-    claims: {chord_of: F A C E}
+    claims: {chord_of: F A C E, asides: true}
   - prompt: What chord is C E G Bb D
     category: corpus
     routes_to: skill.chordinfo
     min_length: 1
-    claims: {chord_of: C E G Bb D}
+    claims: {chord_of: C E G Bb D, asides: true}
   - prompt: What chord is D F A C E
     category: corpus
     routes_to: skill.chordinfo
     min_length: 1
-    claims: {chord_of: D F A C E}
+    claims: {chord_of: D F A C E, asides: true}
   - prompt: Transpose A minor to C minor
     category: corpus
     routes_to: skill.transpose
     min_length: 1
-    claims: {transposed: A minor to C}
+    claims: {transposed: A minor to C, asides: true}
 
   # from #61
   - prompt: Are pitch classes 0,1,4 and 0,1,6 equivalent under inversion
@@ -316,7 +316,7 @@ prompts:
     category: corpus
     routes_to: skill.chordinfo
     min_length: 1
-    claims: {chord: G7}
+    claims: {chord: G7, asides: true}
   - prompt: Explain why a tritone substitution works
     category: corpus
     skip: true
@@ -336,12 +336,12 @@ prompts:
     category: corpus
     routes_to: skill.chordinfo
     min_length: 1
-    claims: {chord: C}
+    claims: {chord: C, asides: true}
   - prompt: which notes form a B minor triad
     category: corpus
     routes_to: skill.chordinfo
     min_length: 1
-    claims: {chord: Bm}
+    claims: {chord: Bm, asides: true}
 
   # lesson 4's questions, from #69
   - prompt: Are 0146 and 0137 z-related?
@@ -351,7 +351,7 @@ prompts:
   - prompt: Show me Cmaj7 voicings
     category: lesson 4
     min_length: 1
-    claims: {shapes: Cmaj7}
+    claims: {shapes: Cmaj7, asides: true}
   - prompt: What is the relative minor of C major?
     category: lesson 4
     routes_to: skill.relativekey
@@ -364,4 +364,4 @@ prompts:
   - prompt: What voicings of G7 are easy?
     category: lesson 4
     min_length: 1
-    claims: {shapes: G7}
+    claims: {shapes: G7, asides: true}

@@ -10,6 +10,7 @@ from gaai.gate import (
     BANNED_PHRASES,
     CORPUS_PATH,
     DEGRADED_MARKERS,
+    Corpus,
     Gate,
     load_corpus,
     locate,
@@ -35,9 +36,15 @@ STRICT = Gate(matcher=strict)
 
 
 @shared
+def ga_corpus() -> Corpus:
+    """A step that uses this needs the checkout."""
+    return load_corpus(pinned.read(CORPUS_PATH), CORPUS_PATH)
+
+
+@shared
 def ga() -> Sitting:
-    """GA's corpus, asked. A step that uses it needs the checkout."""
-    return Sitting(load_corpus(pinned.read(CORPUS_PATH), CORPUS_PATH).entries)
+    """GA's corpus, asked."""
+    return Sitting(ga_corpus().entries)
 
 
 @shared
@@ -74,7 +81,7 @@ def corpus() -> Figures:
         "banned": len(BANNED_PHRASES),
         "min_length": DEFAULT_MIN_LENGTH,
     }
-    return tables.show_corpus(ga().entries) | rules
+    return tables.show_corpus(ga_corpus().entries) | rules
 
 
 @step
@@ -120,6 +127,11 @@ def other_answers() -> Figures:
 @step
 def heatmap() -> None:
     show_heatmap(ga(), {"GA's reading": GA, "Strict reading": STRICT})
+
+
+@step
+def semitone_higher() -> None:
+    tables.show_higher(looseness.measure(ga(), GA))
 
 
 @step

@@ -4,7 +4,9 @@ import itertools
 import re
 from collections.abc import Iterator
 
+from gaai.gate.claims.notes import difference
 from gaai.gate.claims.prose import Prose
+from gaai.music import spell
 
 _MODE_OF = re.compile(r" is (?:the )?mode (\d) of (?:the )?")
 _RELATION = re.compile(r"(?i)\b(relative|parallel) (major|minor)( of |: | is )$")
@@ -13,10 +15,28 @@ _SIGNATURE = re.compile(r" (?:has |\()(no|\d) (sharp|flat)")
 
 def asides_hold(prose: Prose) -> Iterator[str]:
     """Every remark of a kind that this module can read is true."""
+    yield from _labelled_lists(prose)
     yield from _places_in_families(prose)
     yield from _other_names(prose)
     yield from _related_keys(prose)
     yield from _signatures(prose)
+
+
+def _labelled_lists(prose: Prose) -> Iterator[str]:
+    """As in "Am (A C E)" and "G major: G A B C D E F#". A lone note before a colon is only a root."""
+    labels = {each.end: each for each in prose.mentions}
+    for row in prose.rows(2, bare=True):
+        start = row[0].start
+        label, link = labels.get(start - 2), prose.text[start - 2 : start]
+        if not label or link not in (" (", ": ") or (label.bare and link == ": "):
+            continue
+        meanings = [label.chord.notes] if label.chord else []
+        meanings += [label.scale.on(label.root)] if label.scale else []
+        meanings += [label.key.signature] if label.key else []
+        notes = [each.root for each in row]
+        faults = [difference(notes, meaning, by_sound=True) for meaning in meanings]
+        if faults and all(faults):
+            yield f"{spell(notes)} is not {label.text}"
 
 
 def _places_in_families(prose: Prose) -> Iterator[str]:
@@ -42,7 +62,8 @@ def _related_keys(prose: Prose) -> Iterator[str]:
     keys = [(each, each.key) for each in prose.unlisted if each.key]
     for (before, first), (after, second) in itertools.pairwise(keys):
         between = prose.text[before.end : after.start]
-        paired = between.strip() == "↔" and not (before.bare or after.bare)
+        # Between chord symbols, as in "Am ↔ Em", the arrow is a change to practise.
+        paired = between.strip() == "↔" and before.scale and after.scale
         if paired and second not in (first.relative, first.parallel):
             yield f"{first} and {second} are neither relative nor parallel"
         if between == " is ":

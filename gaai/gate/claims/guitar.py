@@ -28,27 +28,33 @@ def tuning_given(prose: Prose, tuning: Tuning) -> Iterator[str]:
             yield f"tunes string {number} to {name}, not to {wanted[-int(number)]}"
 
 
-def shapes_sound(prose: Prose, wanted: Chord | None = None) -> Iterator[str]:
+def shapes_sound(prose: Prose, wanted: Chord | None) -> Iterator[str]:
     """Each diagram, read from one end or the other, and each line of tablature sound the chord named."""
-    chord, shown = wanted, False
+    chord = None
     for line in prose.lines():
         try:
             if diagram := _DIAGRAM.search(line.text):
-                named = [each.chord for each in line.mentions if each.chord and each.end <= diagram.start()]
-                chord, shown = wanted or (named[0] if named else None), True
-                readings = [Voicing.parse(diagram[0], first="low"), Voicing.parse(diagram[0], first="high")]
-                if not chord:
-                    yield f"names no chord for {diagram[0]}"
-                elif not any(_sounds(voicing, chord) for voicing in readings):
-                    yield f"{diagram[0]} is not {chord}, from either end"
+                named = (each.chord for each in line.mentions if each.chord and each.end <= diagram.start())
+                chord = next(named, wanted)
+                yield from _diagram_faults(diagram[0], chord, wanted)
             elif chord and _TABLATURE.fullmatch(tablature := line.text.strip()):
                 voicing = from_vextab(tablature)
                 if not _sounds(voicing, chord):
                     yield f"the tablature {tablature} sounds {spell(voicing.notes())}, not {chord}"
         except NotMusic as error:
             yield str(error)
-    if not shown:
+    if not chord:
         yield "shows no chord diagram"
+
+
+def _diagram_faults(diagram: str, chord: Chord | None, wanted: Chord | None) -> Iterator[str]:
+    readings = [Voicing.parse(diagram, first="low"), Voicing.parse(diagram, first="high")]
+    if not chord:
+        yield f"names no chord for {diagram}"
+    elif wanted and chord != wanted:
+        yield f"shows {chord}, not {wanted}"
+    elif not any(_sounds(voicing, chord) for voicing in readings):
+        yield f"{diagram} is not {chord}, from either end"
 
 
 def _sounds(voicing: Voicing, chord: Chord) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from gaai.gate.claims.keys import keys_holding
 from gaai.gate.claims.notes import difference
-from gaai.gate.claims.prose import Prose
+from gaai.gate.claims.prose import Mention, Prose
 from gaai.music import Chord, Degree, Key, Note, spell
 
 _ROLES = {
@@ -80,19 +80,14 @@ def note_over_chord(prose: Prose, note: Note, chord: Chord) -> Iterator[str]:
 
 def arpeggios(prose: Prose, chords: Sequence[Chord]) -> Iterator[str]:
     """It takes the chords one by one, adds none, and suggests no scale that leaves their key."""
-    key = keys_holding(chords)[0]
     rows = [row for row in prose.rows(2) if [each.chord for each in row] == list(chords)]
     restated = {each.start for row in rows for each in row}
     singly = [each for each in prose.unlisted if each.start not in restated]
     for chord in chords:
         if chord not in [each.chord for each in singly]:
             yield f"says nothing of {chord} by itself"
-    outside = [
-        f"{each.text} has {spell(foreign)}"
-        for each in singly
-        if each.scale and (foreign := [note for note in each.scale.on(each.root) if note not in key.notes])
-    ]
-    if outside:
+    key = min(keys_holding(chords), key=lambda key: len(_leaving(key, singly)))
+    if outside := _leaving(key, singly):
         yield f"{' and '.join(outside)}, outside {key}"
     for each in singly:
         if each.chord and not each.key and each.chord not in chords:
@@ -102,3 +97,12 @@ def arpeggios(prose: Prose, chords: Sequence[Chord]) -> Iterator[str]:
     for row in prose.rows(2):
         if not all(each.bare for each in row) and row not in rows and row[0].start == prose.mentions[0].start:
             yield f"speaks of {spell(each.text for each in row)}, not of {spell(chords)}"
+
+
+def _leaving(key: Key, mentions: Sequence[Mention]) -> list[str]:
+    """Each scale that has notes outside the key, with those notes."""
+    return [
+        f"{each.text} has {spell(foreign)}"
+        for each in mentions
+        if each.scale and (foreign := [note for note in each.scale.on(each.root) if note not in key.notes])
+    ]

@@ -30,14 +30,13 @@ def parallel_named(prose: Prose, key: Key) -> Iterator[str]:
 
 
 def _related_key(prose: Prose, key: Key, relation: str, wanted: Key) -> Iterator[str]:
-    """The other keys on the first line that names the relation and a key; or, with no such line, all keys."""
+    """The answer is the first other key on a line that names the relation; failing that, every other key."""
     lines = (line for line in prose.lines() if relation in line.text.lower())
-    for part in itertools.chain(lines, [prose]):
-        if named := [each.key for each in part.unlisted if each.key and each.key != key]:
-            wrong = [each for each in (named if part is prose else named[:1]) if each != wanted]
-            yield from (f"names {each}, not {wanted}" for each in wrong)
-            return
-    yield f"does not name {wanted}"
+    stated = [each.key for line in lines for each in line.unlisted if each.key and each.key != key]
+    named = stated[:1] or [each.key for each in prose.mentions if each.key and each.key != key]
+    if not named:
+        yield f"does not name {wanted}"
+    yield from (f"names {each}, not {wanted}" for each in named if each != wanted)
 
 
 def key_identified(prose: Prose, chords: Sequence[Chord]) -> Iterator[str]:
@@ -60,6 +59,10 @@ def diatonic_chords(prose: Prose, key: Key, degrees: Sequence[int]) -> Iterator[
     for forms in wanted:
         if not any(chord in forms for chord in named):
             yield f"lacks {forms[0]}, in {expected}"
+    for row in prose.rows(3):
+        fits = len(row) == len(wanted) and all(a.chord in b for a, b in zip(row, wanted, strict=True))
+        if not fits and not all(each.bare for each in row):
+            yield f"gives {spell(each.text for each in row)}, not {expected}"
     allowed = {triads[0], *itertools.chain(*wanted)}
     for mention in prose.mentions:
         if mention.chord and not mention.bare and mention.chord not in allowed:

@@ -7,7 +7,7 @@ from gaai.gate.claims.prose import Mention, NoteList, Prose
 from gaai.music import Chord, Degree, Note, name_chords, parse_formula, spell
 
 _FORMULA = re.compile(
-    r"(?<![\w#<\[{(,-])(?<!\d )1(?:(?:,? | ?[–-] ?)(?:#{1,2}|b{1,2})?(?:1[0-3]|[2-9])\b){2,}"
+    r"(?<![\w#<\[{,-])(?<!\d )1(?:(?:,? | ?[–-] ?)(?:#{1,2}|b{1,2})?(?:1[0-3]|[2-9])\b){2,}"
 )
 
 

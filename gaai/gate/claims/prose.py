@@ -1,5 +1,6 @@
 """Reading an answer: the notes, chords, keys and scales that it names, and its lists of notes."""
 
+import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,7 +10,10 @@ from gaai.music import SCALES, Chord, Key, Note, NotMusic, ScaleType
 from gaai.music.notes import ascii_accidentals
 
 _SPELLED_ACCIDENTAL = re.compile(r"\b([A-G])[ -](flat|sharp)\b")
-_ROOT = re.compile(r"(?<![\w#])(?:[A-G](?:##|bb|[#b])?|[b-g][#b]?(?= m(?:aj|in)or\b))")
+_ROOT = re.compile(
+    r"(?<![\w#])(?:[A-G](?:##|bb|[#b])?|(?:[b-g][#b]?|a[#b])(?= m(?:aj|in)or\b)"
+    r"|a(?= m(?:aj|in)or\b(?! (?!is\b)\w)))"  # "in a minor", but not "a minor third"
+)
 _SUFFIX = re.compile(r"[\w#°ø+Δ]{0,12}+(?![\w#])")
 _ARTICLE = re.compile(r"(?:^|(?<=\n)|(?<=[.!?] ))A (?!(?:major|minor|is|and|or|over|to|has)\b)[a-z]")
 _CHORD_WORDS = re.compile(
@@ -111,7 +115,13 @@ class Prose:
                 runs[-1].append(mention)
             else:
                 runs.append([mention])
-        return [run for run in runs if len(run) >= least]
+        return [part for run in runs for part in self._parts(run) if len(part) >= least]
+
+    def _parts(self, run: list[Mention]) -> list[list[Mention]]:
+        """Where spaces divide the items, a comma ends the list: "up to D, C E G becomes…"."""
+        gaps = [self.text[before.end : after.start] for before, after in itertools.pairwise(run)]
+        cuts = [n for n, gap in enumerate(gaps, 1) if gap == ", "] if " " in gaps else []
+        return [run[start:end] for start, end in itertools.pairwise([0, *cuts, len(run)])]
 
     @cached_property
     def note_lists(self) -> list[NoteList]:

@@ -56,10 +56,14 @@ def _spellings(prose: Prose) -> Iterator[_Spelling]:
         line_start = max(previous_end, prose.text.rfind("\n", 0, listed.start))
         on_line = [name for name in names if name.start >= line_start]
         start = line_start if on_line else previous_end
-        roots = [mention.root for mention in prose.unlisted if start <= mention.start < listed.start]
-        # In "G melodic minor from its fourth note is C Lydian dominant", either root may be meant.
-        first = listed.notes[0]
-        yield _Spelling(listed, on_line or names, roots[-1] if roots and first not in roots else first)
+        # The root in "the fourth mode of G melodic minor is Lydian dominant" is another scale's.
+        last_name_end = names[-1].end if names else 0
+        roots = [
+            mention.root
+            for mention in prose.unlisted
+            if start <= mention.start < listed.start and (not mention.scale or mention.end >= last_name_end)
+        ]
+        yield _Spelling(listed, on_line or names, roots[-1] if roots else listed.notes[0])
         previous_end = listed.end
 
 

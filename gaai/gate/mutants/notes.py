@@ -1,6 +1,7 @@
 """The musical mutations. Each takes a prompt and its answer."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from gaai.gate.mutants.edits import Variant, asserted, edit, spread
@@ -21,11 +22,13 @@ def transposed(prompt: str, answer: str) -> Iterator[Variant]:
     found = symbols(answer)
     if not found or not symbols(prompt):
         return
+    roots = Counter(symbol.root for symbol in found)
     for semitones in range(1, 12):
-        degree = _plainest(semitones, [symbol.root for symbol in found])
+        degree = _plainest(semitones, roots)
+        moved = {root: root.up(degree) for root in roots}
         pieces, done = [], 0
         for symbol in found:
-            pieces += [answer[done : symbol.start], symbol.spelling(symbol.root.up(degree))]
+            pieces += [answer[done : symbol.start], symbol.spelling(moved[symbol.root])]
             done = symbol.root_end
         yield Variant(f"up {semitones} semitone{'s' * (semitones > 1)}", "".join(pieces) + answer[done:])
 
@@ -72,10 +75,12 @@ def major_for_minor(prompt: str, answer: str) -> Iterator[Variant]:
         yield edit(answer, start, start + len(old), new, f"{new} for {old}")
 
 
-def _plainest(semitones: int, notes: Sequence[Note]) -> Degree:
+def _plainest(semitones: int, notes: Counter[Note]) -> Degree:
     """Of the intervals of this size, the one that leaves the fewest accidentals: Db F Ab, not C# E# G#."""
     sized = (degree for degree in _DEGREES if degree.semitones == semitones)
-    return min(sized, key=lambda degree: sum(note.up(degree).alteration ** 2 for note in notes))
+    return min(
+        sized, key=lambda degree: sum(n * note.up(degree).alteration ** 2 for note, n in notes.items())
+    )
 
 
 def _ends_on_octave(run: Sequence[Symbol]) -> bool:

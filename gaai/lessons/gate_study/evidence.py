@@ -44,4 +44,9 @@ def show_log(entries: Iterable[LogEntry]) -> None:
     """Print log entries, each with its exception's type."""
     for entry in entries:
         cause = entry.exception_name or "no exception"
-        print(f"{entry.level} {entry.source}: {entry.message.rstrip()} ({cause})")
+        say(f"{entry.level} {entry.source}: {entry.message.rstrip()} ({cause})")
+
+
+def say(line: str) -> None:
+    """Print a line that is too long for a code block; the page wraps it."""
+    view("sentence", line, text=line)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from gaai import table
 from gaai.gate import Entry, Gate
 from gaai.gate.tokens import is_note_or_chord
+from gaai.lessons.gate_study.evidence import say
 from gaai.lessons.gate_study.looseness import Looseness
 from gaai.lessons.gate_study.sitting import Asked, Sitting
 from gaai.steps.views import aligned
@@ -20,11 +21,11 @@ def show_corpus(entries: Sequence[Entry]) -> dict[str, int]:
     skipped = sum(entry.skip for entry in entries)
     judged = sum(bool(entry.judge) for entry in entries)
     routed = sum(bool(entry.routes_to) and not entry.skip for entry in entries)
-    print(
+    say(
         f"prompts {len(entries)}, skipped {skipped}, with a judge rubric {judged}, "
         f"naming the intent that must answer {routed}"
     )
-    print(f"expected strings {len(strings)}, of one character {len(short)}")
+    say(f"expected strings {len(strings)}, of one character {len(short)}")
     return {
         "prompts": len(entries),
         "skipped": skipped,
@@ -63,7 +64,7 @@ def show_score(sitting: Sitting, gate: Gate) -> dict[str, int]:
     passing = sum(verdict.passed for verdict in verdicts)
     failing = len(verdicts) - passing
     degraded = sum(verdict.degraded for verdict in verdicts)
-    print(
+    say(
         f"{len(sitting.entries)} prompts: {skipped} skipped, {errors} end in an HTTP error, "
         f"{len(verdicts)} answered: {passing} pass, {failing} fail, "
         f"{degraded} of them flagged as a degraded backend"
@@ -78,11 +79,19 @@ def show_looseness(rows: Sequence[Looseness], caption: str) -> dict[str, int]:
     prompt_table(columns, [_looseness(row, len(row.accepted)) for row in rows], caption=caption, printed=cut)
     accepted = sum(len(row.accepted) for row in rows)
     higher = [row.higher.passed for row in rows if row.higher]
-    print(
-        f"\n{len(rows)} passing prompts; other answers accepted: {accepted}; "
+    say(
+        f"{len(rows)} passing prompts; other answers accepted: {accepted}; "
         f"accepted a semitone higher: {sum(higher)} of {len(higher)} that name a pitch"
     )
     return {"accepted": accepted, "higher": sum(higher), "pitched": len(higher)}
+
+
+def show_higher(rows: Sequence[Looseness]) -> None:
+    """Show the verdict on each answer that can be moved a semitone higher, those that pass first."""
+    verdicts = [(row.asked.entry, row.higher) for row in rows if row.higher]
+    verdicts.sort(key=lambda pair: not pair[1].passed)
+    cells = [(entry.number, entry.prompt, verdict) for entry, verdict in verdicts]
+    prompt_table(("#", "prompt", "verdict"), cells, caption="Each answer, a semitone higher")
 
 
 def _looseness(row: Looseness, most: int) -> tuple[int, str, str, str]:

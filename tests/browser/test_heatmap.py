@@ -1,0 +1,125 @@
+"""Lesson 8's heat map and chart."""
+
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.conftest import ROOT
+
+PAGE = "lessons/l8/"
+
+
+def cell(page, prompt, answer):
+    """The visible cell for a prompt's checks and the answer to another prompt."""
+    grid = page.locator(".heatmap-grid:visible")
+    column = grid.locator("thead th").all_inner_texts().index(str(answer)) - 1
+    return grid.locator(f'[data-prompt="{prompt}"] td').nth(column)
+
+
+def published_total(name):
+    """A total from the lesson's tables, which are computed apart from the map."""
+    steps = json.loads((ROOT / "expected/l8.json").read_text(encoding="utf-8"))["steps"]
+    return next(step["figures"][name] for step in steps.values() if name in step.get("figures", {}))
+
+
+def test_each_reading_shows_its_acceptances_by_a_sign_and_not_by_colour_alone(visit):
+    page = visit(PAGE)
+    accepted = page.locator(".heatmap-grid:visible").get_by_role("gridcell", name="another answer, passes")
+    assert accepted.all_inner_texts() == ["●"] * published_total("accepted")
+    page.get_by_label("Strict reading", exact=True).check()
+    assert accepted.all_inner_texts() == ["●"] * published_total("strict_accepted")
+
+
+def test_choosing_a_cell_shows_the_answer_with_its_matches_marked(visit):
+    page = visit(PAGE)
+    cell(page, 31, 10).click()
+    expect(page.locator(".heatmap-verdict")).to_contain_text("#31 DIATONIC CHORDS IN G MAJOR")
+    expect(page.locator(".heatmap-verdict b")).to_have_text("pass")
+    assert "processin<mark>g</mark> your request" in page.locator(".heatmap-answer").inner_html()
+
+
+def test_the_choice_follows_a_change_of_reading(visit):
+    page = visit(PAGE)
+    cell(page, 30, 14).click()
+    expect(page.locator(".heatmap-answer mark")).to_have_count(7)
+    page.get_by_label("Strict reading", exact=True).check()
+    expect(cell(page, 30, 14)).to_have_attribute("aria-selected", "true")
+    expect(page.locator(".heatmap-verdict b")).to_have_text('missing "D"')
+    expect(page.locator(".heatmap-answer mark")).to_have_count(0)
+
+
+def test_the_keyboard_reaches_every_corner_and_leaves_in_one_tab(visit):
+    page = visit(PAGE)
+    page.get_by_label("GA's reading", exact=True).focus()
+    moves = [
+        ("Tab", 1, 1),
+        ("ArrowLeft", 1, 1),
+        ("ArrowUp", 1, 1),
+        ("ArrowDown", 2, 1),
+        ("ArrowRight", 2, 2),
+        ("End", 2, 68),
+        ("PageDown", 68, 68),
+        ("ArrowRight", 68, 68),
+        ("Home", 68, 1),
+        ("PageUp", 1, 1),
+    ]
+    for key, prompt, answer in moves:
+        page.keyboard.press(key)
+        expect(cell(page, prompt, answer)).to_be_focused()
+    expect(page.locator(".heatmap-answer mark").first).to_have_text("Ionian")
+    page.keyboard.press("Tab")
+    expect(page.locator(".heatmap-answer")).to_be_focused()
+
+
+@pytest.mark.parametrize("width", [390, 1280])
+def test_the_chosen_cell_is_never_hidden_by_its_answer_or_its_label(visit, width):
+    page = visit(PAGE, width=width)
+    cell(page, 1, 1).click()
+    for key in ("PageDown", "End", "Home", "PageUp"):
+        page.keyboard.press(key)
+        assert page.evaluate("""() => {
+            const box = document.activeElement.getBoundingClientRect();
+            const onTop = document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2);
+            return onTop === document.activeElement;
+        }"""), key
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_markup_in_an_answer_stays_text_and_spans_count_code_points(visit):
+    page = visit(PAGE)
+    answer = "𝄫<img src=x>" + "-" * 22 + "g"
+    page.locator(".heatmap-answers .marked-text").nth(6).evaluate(
+        "(node, text) => node.textContent = text", answer
+    )
+    cell(page, 31, 10).click()
+    expect(page.locator(".heatmap-answer")).to_have_text(answer)
+    expect(page.locator(".heatmap-answer > *")).to_have_text(["g"])
+
+
+def test_the_map_works_after_instant_navigation(visit):
+    page = visit("lessons/start/")
+    page.evaluate("window.stayed = true")
+    page.locator('a[href$="/l8/"]:visible').first.click()
+    page.locator(".heatmap").wait_for()
+    cell(page, 4, 1).click()
+    expect(page.locator(".heatmap-verdict b")).to_have_text("pass")
+    assert page.evaluate("window.stayed")
+
+
+def test_both_maps_and_all_the_answers_are_there_without_scripts(visit):
+    page = visit(PAGE, javascript=False)
+    expect(cell(page, 30, 14)).to_have_text("●")
+    page.get_by_label("Strict reading", exact=True).check()
+    expect(cell(page, 30, 14)).to_have_text("")
+    page.get_by_text("The answers in the columns").click()
+    expect(page.locator(".heatmap-answers .marked-text:visible")).to_have_count(published_total("pool"))
+
+
+def test_each_bar_is_as_long_as_its_count_says(visit):
+    rows = visit(PAGE).locator(".caught tr").all()
+    assert len(rows) > 20
+    for row in rows:
+        caught, mutants = map(int, row.locator(".caught-count").inner_text().split(" of "))
+        track, bar = (part.bounding_box()["width"] for part in row.locator(".caught-track span").all())
+        assert bar / track == pytest.approx(caught / mutants, abs=0.01)

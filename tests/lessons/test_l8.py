@@ -1,0 +1,133 @@
+"""Lesson 8, run as a reader runs it. l8_published.txt holds the output that the first course published."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from gaai.gate import CORPUS_PATH, Gate, load_corpus
+from gaai.gate.signatures import FOLDER, folder_signatures
+from gaai.lab.chatbot import Chatbot, NeedsModel
+from gaai.lab.trace import Trace
+from gaai.lessons.gate_study.looseness import semitone_higher
+
+ROOT = Path(__file__).parents[2]
+
+
+def read(path):
+    return (ROOT / path).read_text(encoding="utf-8")
+
+
+def lines(text):
+    return [" ".join(line.split()) for line in text.splitlines()]
+
+
+def gaai(*arguments, checkout, course=ROOT):
+    return subprocess.run(
+        [sys.executable, "-m", "gaai", *arguments],
+        cwd=course,
+        env={**os.environ, "GAAI_CHECKOUT": str(checkout)},
+        capture_output=True,
+        encoding="utf-8",
+    )
+
+
+@pytest.fixture
+def exam():
+    return load_corpus(read("lessons/exam.yaml"))
+
+
+@pytest.fixture
+def data_files(ga_checkout, tmp_path):
+    """A checkout of the corpus and the signatures, with no source."""
+    for file in [ga_checkout / CORPUS_PATH, *(ga_checkout / FOLDER).glob("*/_signature.json")]:
+        copy = tmp_path / "data" / file.relative_to(ga_checkout)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, copy)
+    return tmp_path / "data"
+
+
+def test_the_accepted_output_has_every_published_line_in_order():
+    accepted = iter(lines(read("expected/l8.txt")))
+    assert [line for line in lines(read("tests/lessons/l8_published.txt")) if line not in accepted] == []
+
+
+def test_the_data_files_alone_give_the_accepted_output(data_files):
+    run = gaai("run", "l8", checkout=data_files)
+    assert run.returncode == 0, run.stderr
+    assert run.stdout == read("expected/l8.txt")
+
+
+def test_a_changed_answer_changes_the_verdict_and_fails_the_check(data_files, tmp_path):
+    course = tmp_path / "course"
+    for folder in ("docs", "lessons", "expected", "recordings", "views"):
+        shutil.copytree(ROOT / folder, course / folder)
+    for file in ("mkdocs.yml", "gaai.lock"):
+        shutil.copyfile(ROOT / file, course / file)
+    changed = read("recordings/steered.json").replace("contains B, D, and F#.", "contains B, D, and F.")
+    (course / "recordings/steered.json").write_text(changed, encoding="utf-8")
+
+    check = gaai("check", "l8", checkout=data_files, course=course)
+    assert check.returncode == 1, check.stderr
+    assert re.search(r'\+68 +which notes form a B minor triad .* missing "F#"', check.stderr)
+    assert "B D F has F in place of F#" in check.stderr
+
+
+def test_without_a_checkout_the_exam_rejects_the_wrong_answers_and_no_others(tmp_path):
+    run = gaai("run", "l8", "--step", "exam_verdicts", checkout=tmp_path)
+    assert run.returncode == 0, run.stderr
+    error_sentence = {10, 11, 16, 17, 21, 22, 27, 31, 34, 35, 44, 45, 60}
+    wrong_music = {3, 20, 24, 26, 38, 39, 43, 49}
+    wrong_tablature = {70, 73}
+    rejected = {int(line.split()[0]) for line in run.stdout.splitlines()[1:]}
+    assert rejected == error_sentence | wrong_music | wrong_tablature
+
+
+def test_without_a_checkout_the_exam_catches_95_per_cent_of_the_mutants(tmp_path):
+    run = gaai("run", "l8", "--step", "exam_mutants", checkout=tmp_path)
+    assert run.returncode == 0, run.stderr
+    kind, made, caught, _ = run.stdout.splitlines()[-1].split()
+    assert kind == "all"
+    assert int(made) > 1000
+    assert int(caught) >= 0.95 * int(made)
+
+
+def test_the_exam_has_the_numbers_and_routes_of_the_corpus(exam, ga_checkout):
+    corpus = load_corpus((ga_checkout / CORPUS_PATH).read_text(encoding="utf-8"))
+    signatures = folder_signatures(ga_checkout / FOLDER)
+    for theirs in corpus.entries:
+        ours, signature = exam.entry(theirs.number), signatures(theirs.prompt)
+        assert ours.prompt == theirs.prompt
+        assert (ours.category == "corpus") == (not theirs.skip)
+        if ours.routes_to or (theirs.routes_to and not ours.skip):
+            assert ours.routes_to == (theirs.routes_to or signature.agent)
+
+
+def test_the_exam_holds_claims_and_no_expected_strings(exam):
+    assert all(entry.claims and not entry.expected for entry in exam.entries if not entry.skip)
+
+
+def test_the_exam_accepts_right_answers_in_the_words_of_the_lab(exam):
+    lab, verdicts = Chatbot(), {}
+    for entry in exam.entries:
+        try:
+            outcome = lab.answer(entry.prompt, Trace())
+        except NeedsModel:
+            continue
+        if outcome.confidence == 1 and not entry.skip:
+            verdicts[entry.number] = str(Gate().read(entry, outcome.answer.text))
+    assert len(verdicts) >= 40
+    assert {number: verdict for number, verdict in verdicts.items() if verdict != "pass"} == {}
+
+
+def test_a_semitone_higher_moves_whole_symbols_and_no_words():
+    assert semitone_higher("Add Bb7, E♭ or B to Cm7b5 in c major.") == "Add B7, E or C to C#m7b5 in c major."
+
+
+def test_no_line_of_the_page_starts_with_a_prompts_number():
+    # Markdown would make a heading of it.
+    assert re.findall(r"(?m)^ *#\d.*", read("lessons/l8.md")) == []
