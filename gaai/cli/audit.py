@@ -35,7 +35,9 @@ def audit(
         list[Path] | None,
         typer.Option(metavar="FILE", help="JSON Lines, CSV, a recording or a folder of recordings."),
     ] = None,
-    url: Annotated[str | None, typer.Option(help="Ask the chatbot at this address instead.")] = None,
+    url: Annotated[
+        str | None, typer.Option("--url", metavar="URL", help="Ask the chatbot at this address instead.")
+    ] = None,
     form: Annotated[Format, typer.Option("--format", help="The report's form.")] = Format.TEXT,
     output: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the report here.")] = None,
     fail_under: Annotated[
@@ -54,9 +56,11 @@ def audit(
     ] = None,
     examples: Annotated[
         int | None,
-        typer.Option(min=0, max=1_000_000, help="Other answers, and mutants, to show for a prompt."),
+        typer.Option(min=0, metavar="N", help="Other answers, and mutants, to show for a prompt."),
     ] = None,
-    timeout: Annotated[float, typer.Option(min=0.01, max=86_400, help="Seconds to wait for a reply.")] = 180,
+    timeout: Annotated[
+        float, typer.Option(min=0.01, max=3600, metavar="SECONDS", help="How long to wait for a reply.")
+    ] = 180,
 ) -> None:
     """Measure which wrong answers a prompt corpus lets through."""
     from gaai.gate import reports, threshold

@@ -74,12 +74,9 @@ def asked_answers(
     """Ask each prompt that isn't skipped, one at a time, and apply the whole gate."""
     answers = {}
     silent: list[Verdict] = []
-    for entry in corpus.entries:
-        if entry.skip:
-            continue
+    entries = [entry for entry in corpus.entries if not entry.skip]
+    for entry in entries:
         if len(silent) == PATIENCE:
-            message = f"not asked, nor any prompt below: the {PATIENCE} before it got no reply"
-            warnings.append(Mistake(message, file=entry.file, line=entry.line))
             break
         verdict, reply = gate.examine(entry, ask)
         answers[entry.number] = Answer(verdict, _text(reply), whole_gate=True)
@@ -88,6 +85,10 @@ def asked_answers(
         raise CannotRun(
             str(silent[0]), mend="check that the chatbot runs at that address, or raise --timeout"
         )
+    if len(answers) < len(entries):
+        entry = entries[len(answers)]
+        message = f"not asked, nor any prompt below: the {PATIENCE} before it got no reply"
+        warnings.append(Mistake(message, file=entry.file, line=entry.line))
     return answers
 
 

@@ -106,7 +106,7 @@ def audit(
 
     def probe(entry: Entry, answer: Answer, text: str) -> Finding:
         others = gate.accepted(entry, pool) & ~(1 << places[text])
-        shown = (pool.answers[index] for index in islice(members(others), examples))
+        shown = (pool.answers[index] for index in islice(members(others), min(examples, len(authors))))
         made = mutants(entry.prompt, text, musical=musical, others=answer.by_intent)
         survivors = [mutant for mutant in made if gate.read(entry, mutant.text).passed]
         return Finding(

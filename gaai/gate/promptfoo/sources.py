@@ -1,6 +1,7 @@
 """The files that a promptfoo suite is spread over: YAML, JSON, JSON Lines, CSV and text."""
 
 import glob
+import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -33,7 +34,7 @@ class Sources:
         """The files that a path or a glob names."""
         pattern = reference.removeprefix(PREFIX)
         names = sorted(glob.glob(pattern, root_dir=self.folder, recursive=True)) or [pattern]
-        if not (paths := [path for name in names if (path := self.folder / name).is_file()]):
+        if not (paths := [path for name in names if os.path.isfile(path := self.folder / name)]):
             raise ValueError(f'there is no file "{pattern}" beside the corpus')
         return paths
 
