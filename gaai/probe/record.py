@@ -159,8 +159,9 @@ def _refuse_credentials(scenario: str, recording: Recording) -> None:
     secrets = credentials.in_variables(os.environ)
     for request in recording.outcomes:
         if any(secret in request.path or secret in request.body for secret in secrets):
+            shown = Normaliser(secrets=secrets).text(str(request))
             raise Mistake(
-                f"a lesson sends a credential in {scenario}: {Normaliser(secrets=secrets).text(str(request))}",
+                f"a lesson sends a credential in {scenario}: {shown}",
                 mend="take it out of the request, which a recording would publish",
             )
 
