@@ -29,11 +29,14 @@ class Heard:
 
 
 class Broker:
-    """Opens a scenario's source when it is first needed, and puts one request at a time to it."""
+    """Opens a scenario's source when it is first needed, and puts one request at a time to it.
 
-    def __init__(self, opener: Opener, tell: Tell) -> None:
+    `veto` is called before each request, and may raise an error in its place.
+    """
+
+    def __init__(self, opener: Opener, tell: Tell, veto: Callable[[], None] = lambda: None) -> None:
         self.heard: dict[str, Heard] = {}
-        self._opener, self._tell = opener, tell
+        self._opener, self._tell, self._veto = opener, tell, veto
         self._sources: dict[str, Source] = {}
         self._turns: dict[str, threading.Lock] = {}
         self._open = ExitStack()
@@ -74,6 +77,7 @@ class Broker:
     @contextmanager
     def _turn(self, scenario: str) -> Iterator[tuple[Source, Heard]]:
         with self._turns.setdefault(scenario, threading.Lock()):
+            self._veto()
             heard = self.heard.setdefault(scenario, Heard())
             if heard.failure:
                 raise CannotRun(f"as before: {heard.failure.message}", mend=heard.failure.mend)

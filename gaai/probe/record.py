@@ -41,10 +41,12 @@ class Recorder:
         before = {
             name: self._read(name) for name, each in self.hosts.scenarios.items() if not each.historical
         }
-        broker = Broker(self.origin.open, self.tell)
+        protected = self.refuse_lab and self._holds_another_host()
+        veto = self._refuse_lab if protected else lambda: None
+        broker = Broker(self.origin.open, self.tell, veto)
         with broker.serving() as variables:
             problems = run_lessons(variables)
-            self._refuse_lab()
+            veto()
             # A failed host fails every step that asks it, but is one problem.
             raise_any(heard.failure for heard in broker.heard.values() if heard.failure)
             raise_any(problems)
@@ -113,7 +115,7 @@ class Recorder:
 
     def _refuse_lab(self) -> None:
         """This comes before other problems, since lessons written for another host stumble over the lab."""
-        if self.refuse_lab and any(map(_names_lab, self.origin.servers)) and self._holds_another_host():
+        if any(map(_names_lab, self.origin.servers.copy())):
             raise Mistake(
                 "this host is the lab chatbot, whose answers must not replace the course's recordings",
                 mend="add --out DIR to record it elsewhere",
