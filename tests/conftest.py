@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.throwaway import Throwaway
+
 ROOT = Path(__file__).parent.parent
 CORPUS = "Tests/Apps/GaChatbot.Api.Tests/Corpus/prompts.yaml"
 CHECKOUT = Path(os.environ.get("GAAI_CHECKOUT") or ROOT / ".ga").resolve()
@@ -14,3 +16,10 @@ def ga_checkout():
     if not (CHECKOUT / CORPUS).is_file():
         pytest.skip("needs GA's files: run scripts/fetch_ga.sh, or set GAAI_CHECKOUT")
     return CHECKOUT
+
+
+@pytest.fixture
+def course(tmp_path, monkeypatch):
+    """An empty course, at a path with a space and an accent."""
+    monkeypatch.delenv("GAAI_CHECKOUT", raising=False)
+    return Throwaway(tmp_path / "mon cours é")

@@ -1,7 +1,5 @@
 """Argument parsing and exit codes, nothing else. Commands import what they need, to keep start-up short."""
 
-import importlib
-import importlib.util
 import io
 import os
 import sys
@@ -9,12 +7,12 @@ from typing import Annotated
 
 import typer
 
+from gaai.cli import audit, hosts, lab, lessons, pin, site
 from gaai.errors import CannotRun, GaaiError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for _name in ("lessons", "site", "pin", "hosts", "audit", "lab"):
-    if importlib.util.find_spec(f"gaai.cli.{_name}"):
-        app.add_typer(importlib.import_module(f"gaai.cli.{_name}").app)
+for _commands in (lessons, site, pin, hosts, audit, lab):
+    app.add_typer(_commands.app)
 
 
 def _version(asked: bool) -> None:

@@ -24,7 +24,7 @@ class _Text(str):
         return str.__str__(as_text(self))
 
     def __format__(self, specification: str) -> str:
-        return str.__str__(as_text(super().__format__(specification)))
+        return str.__str__(as_text(format(super().__str__(), specification)))
 
     def __add__(self, other: str) -> str:
         return f"{self}{other}"

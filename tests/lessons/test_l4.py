@@ -1,0 +1,47 @@
+"""Lesson 4, run as a reader runs it. l4_published.txt holds the output that the first course published."""
+
+import shutil
+
+import pytest
+
+from gaai.lessons.host_study.paths import path
+from gaai.probe import Reply
+from tests.conftest import ROOT
+from tests.throwaway import gaai
+
+
+def lines(text):
+    return [" ".join(line.split()) for line in text.splitlines() if not line.startswith("==")]
+
+
+def test_it_prints_every_published_line_in_order_with_no_checkout(tmp_path):
+    finished = gaai(ROOT, "run", "l4", GAAI_CHECKOUT=str(tmp_path))
+    assert (finished.code, finished.out) == (0, (ROOT / "expected/l4.txt").read_text("utf-8"))
+    printed = iter(lines(finished.out))
+    published = lines((ROOT / "tests/lessons/l4_published.txt").read_text("utf-8"))
+    assert [line for line in published if line and line not in printed] == []
+
+
+def test_mended_tablature_in_the_recording_changes_the_verdict_and_is_drift(tmp_path):
+    for name in ("docs", "lessons", "expected", "recordings", "views"):
+        shutil.copytree(ROOT / name, tmp_path / name)
+    for name in ("mkdocs.yml", "gaai.lock"):
+        shutil.copy(ROOT / name, tmp_path)
+    recording = tmp_path / "recordings/no-model.json"
+    recording.write_bytes(recording.read_bytes().replace(b"6/3 5/0 3/2 2/3", b"5/3 4/2 2/0 1/3"))
+    finished = gaai(tmp_path, "check", "l4")
+    assert finished.code == 1
+    assert "+The tablature 5/3 4/2 2/0 1/3: C E B G, which is Cmaj7" in finished.err
+    assert "+drawn_wrong = 1" in finished.err
+
+
+@pytest.mark.parametrize(
+    ("agent", "ending"),
+    [
+        ("skill.modes", ["intents", "by_skill"]),
+        ("theory", ["agents", "by_agent"]),
+        ("fallback-direct", ["direct", "by_model"]),
+    ],
+)
+def test_the_paths_that_a_host_with_a_model_would_take(agent, ending):
+    assert path(Reply(200, {"agentId": agent}))[-2:] == ending

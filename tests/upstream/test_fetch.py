@@ -1,0 +1,71 @@
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from gaai.errors import CannotRun, Mistake
+from gaai.upstream.fetch import fetch
+from gaai.upstream.git import git, tree
+from gaai.upstream.lock import Lock, write_lock
+from tests.throwaway import execute
+
+ROOT = Path(__file__).parents[2]
+WORDS, SHAPES = "data/my [words].txt", "src/shapes.py"
+
+
+def lock(upstream, *paths):
+    return Lock(upstream.pin, {path: tree(upstream.folder, upstream.pin)[path] for path in paths})
+
+
+def test_the_checkout_is_shallow_blobless_and_sparse_and_widens(upstream, tmp_path):
+    folder = tmp_path / "checkout"
+    fetch(folder, upstream.url, upstream.pin, lock(upstream, WORDS))
+    assert (folder / WORDS).read_bytes() == b"alpha\n"
+    assert sorted(path.name for path in folder.iterdir()) == [".git", "data"]
+    assert git(folder, "rev-list", "--count", "HEAD") == b"1\n"
+    unused = tree(folder, upstream.pin)["unused.txt"]
+    assert f"?{unused}".encode() in git(folder, "rev-list", "--objects", "--missing=print", "HEAD")
+    assert "already" in fetch(folder, str(tmp_path / "nowhere"), upstream.pin, lock(upstream, WORDS))
+    fetch(folder, upstream.url, upstream.pin, lock(upstream, WORDS, SHAPES))
+    assert (folder / SHAPES).is_file()
+
+
+def test_a_fetch_mends_what_a_kill_left_and_keeps_edits(upstream, tmp_path):
+    folder, locked = tmp_path / "checkout", lock(upstream, WORDS, SHAPES)
+    with pytest.raises(CannotRun, match="out of reach"):
+        fetch(folder, str(tmp_path / "nowhere"), upstream.pin, locked)
+    (folder / ".git/shallow.lock").touch()
+    fetch(folder, upstream.url, upstream.pin, locked)
+    (folder / ".git/index.lock").touch()
+    (folder / WORDS).unlink()
+    (folder / SHAPES).write_text("my work")
+    fetch(folder, upstream.url, upstream.pin, locked)
+    assert (folder / WORDS).is_file() and "LIMIT" in (folder / SHAPES).read_text()
+    assert [path.read_text() for path in folder.glob("src/*.edited-*")] == ["my work"]
+
+
+def test_an_unknown_commit_and_a_strangers_folder_are_refused(upstream, tmp_path):
+    with pytest.raises(Mistake, match="did not give"):
+        fetch(tmp_path / "checkout", upstream.url, "1" * 40, None)
+    with pytest.raises(Mistake, match="only into a checkout that it made"):
+        fetch(upstream.folder, upstream.url, upstream.pin, Lock(upstream.pin, {"other": "0" * 40}))
+
+
+@pytest.mark.skipif(os.name != "posix", reason="a POSIX shell script")
+def test_the_script_works_in_a_bare_clone_with_the_pin_of_mkdocs_yml(upstream, tmp_path):
+    clone = tmp_path / "clone"
+    for name in ("scripts", "gaai"):
+        shutil.copytree(ROOT / name, clone / name)
+    pinned = json.loads((ROOT / "gaai.lock").read_bytes())["commit"]
+    (clone / "mkdocs.yml").write_bytes(
+        (ROOT / "mkdocs.yml").read_bytes().replace(pinned.encode(), upstream.pin.encode())
+    )
+    write_lock(clone, lock(upstream, WORDS))
+    script = [str(clone / "scripts/fetch_ga.sh")]
+    away = execute(script, tmp_path, GA_REMOTE=str(tmp_path / "nowhere"))
+    assert (away.code, "out of reach" in away.err, "Traceback" in away.err) == (3, True, False)
+    assert execute(script, tmp_path, GA_REMOTE=upstream.url).code == 0
+    assert (clone / ".ga" / WORDS).is_file()
+    assert "already" in execute(script, tmp_path, GA_REMOTE=str(tmp_path / "nowhere")).out

@@ -1,0 +1,111 @@
+import json
+
+import pytest
+
+from tests.throwaway import outputs
+
+RUNNER = """
+    @step
+    def one():
+        word = pinned.read("data/my [words].txt").strip()
+        print(word, pinned.exists("absent.txt"))
+        table(["word"], [[word]])
+        return {"word": word}
+
+    @step
+    def two():
+        print("needs nothing")
+"""
+PAGE = """
+    {{ show("one") }}
+
+    {{ figures.word }} {{ cite("shapes.py", "LIMIT = 3", quote="3") }} {{ cite("src/shapes.py", "OLD") }}
+
+    {{ excerpt("shapes.py", symbol="area") }}
+"""
+
+
+@pytest.fixture
+def pinned(course, upstream, monkeypatch):
+    monkeypatch.setenv("GAAI_REMOTE", upstream.url)
+    course.configure(upstream={"repository": "https://example.invalid/o/r", "commit": upstream.pin})
+    course.lesson(RUNNER, page=PAGE)
+    course.ok("pin")
+    course.ok("accept")
+    return course
+
+
+def test_citations_become_permalinks_and_excerpts(pinned, upstream):
+    lock = json.loads(pinned.read("gaai.lock"))
+    assert (list(lock["files"]), lock["absent"]) == (["data/my [words].txt", "src/shapes.py"], ["absent.txt"])
+    pinned.ok("check", "--require-citations")
+    pinned.ok("build")
+    base = f"https://example.invalid/o/r/blob/{upstream.pin}/src/shapes.py"
+    assert f'href="{base}#L6" title="src/shapes.py, line 6">3</a>' in pinned.page()
+    assert f"{base}#L3-L4" in pinned.page() and ">pi<" in pinned.page()
+
+
+def test_without_the_checkout_steps_are_skipped_file_by_file(pinned, tmp_path):
+    nothing = {"GAAI_CHECKOUT": str(tmp_path / "nothing")}
+    before = pinned.read("expected/a.txt")
+    assert "not run again" in pinned.ok("build", **nothing).out
+    page = pinned.page()
+    assert outputs(page)[0] == "alpha False" and "<td>alpha</td>" in page and "Not run again." in page
+    assert "#L3-L4" in page and ">pi<" not in page
+    for command in (["run", "a"], ["accept"], ["check"], ["check", "--allow-missing", "--require-citations"]):
+        finished = pinned.gaai(*command, **nothing)
+        assert (finished.code, "alpha" in finished.out) == (3, False)
+    assert pinned.read("expected/a.txt") == before
+    assert pinned.ok("run", "a", "--step", "two", **nothing).out == "needs nothing\n"
+    pinned.write("plain/data/my [words].txt", "alpha\n")
+    assert "3 citations could not be verified" in pinned.ok("check", GAAI_CHECKOUT="plain").out
+    lock = pinned.read("gaai.lock")
+    pinned.ok("pin", GAAI_CHECKOUT="plain")
+    assert pinned.read("gaai.lock") == lock
+
+
+def test_what_the_lock_does_not_vouch_for_is_an_error(pinned):
+    more = '{{ cite("shapes.py", "gone") }}\n{{ cite("shapes.py", "math") }}\n'
+    more += '{{ cite("shapes.py", "import") }}\n{{ cite("shapes.py", "LIMIT = 3", quote="4") }}\n'
+    pinned.write("lessons/b.md", more)
+    pinned.edit("gaai.lock", '"first": 7', '"first": 5')
+    pinned.write(".gaai/checkout/data/my [words].txt", b"alpha\r\n")
+    finished = pinned.gaai("build")
+    assert finished.code == 2
+    for expected in [
+        "lessons/b.md:1: 'gone' in shapes.py matches nothing",
+        "lessons/b.md:2: 'math' in shapes.py matches 2 places",
+        "lessons/b.md:3: the citation 'import' in shapes.py is not in gaai.lock",
+        "lessons/b.md:4: '4' is not part of the cited text",
+        "lessons/a.md:6: the citation 'OLD' in src/shapes.py is not where it stands",
+        "its line ends were converted",
+    ]:
+        assert expected in finished.err
+
+
+def test_moving_the_pin_reports_what_that_changes(pinned, upstream):
+    pinned.step(f"replayed('recordings/r.json', commit={upstream.pin!r}, date='2026-01-01')", name="b")
+    pinned.ok("accept")
+    shapes = "import math\n\ndef area(r):\n    r = abs(r)\n    return math.pi * r * r\n\nLIMIT = 3\n"
+    new = upstream.commit({"src/shapes.py": shapes, "data/my [words].txt": "beta\n"})
+    before = pinned.files()
+    dry = pinned.gaai("pin", new[:9], "--dry-run")
+    assert pinned.files() == before
+    report = dry.out.replace("\r", "")
+    for expected in [
+        "moved: 1\n  'LIMIT = 3' in shapes.py: src/shapes.py:6 → src/shapes.py:7",
+        "them: 1\n  'area' in shapes.py: src/shapes.py:3-4 → src/shapes.py:3-5",
+        "unique: 1\n  'OLD' in src/shapes.py",
+        "expected/a.txt:2: changed: the text of step one",
+        "again: 1\n  recordings/r.json",
+    ]:
+        assert expected in report
+    assert pinned.gaai("pin", new).out == dry.out.replace("Would lock", "Locked")
+    assert new in pinned.read("mkdocs.yml") and new in pinned.read("gaai.lock")
+    assert "beta" in pinned.ok("run", "a").out
+
+
+def test_a_pin_that_cannot_be_fetched_changes_nothing(pinned, tmp_path):
+    before = pinned.files()
+    finished = pinned.gaai("pin", "2" * 40, GAAI_REMOTE=str(tmp_path / "nowhere"))
+    assert (finished.code, "out of reach" in finished.err, pinned.files() == before) == (3, True, True)
