@@ -33,6 +33,22 @@ nav:
       - "4. The chatbot and its agents": lessons/l4.md
       - "8. The chatbot's own exam": lessons/l8.md
       - lessons/lab.md
+  - Manual:
+      - Tutorial: manual/tutorial.md
+      - Writing a course:
+          - manual/runners.md
+          - manual/pages.md
+          - manual/pin.md
+          - manual/cache.md
+      - Reference:
+          - manual/commands.md
+          - manual/settings.md
+          - manual/benchmark.md
+      - Studying chatbots:
+          - manual/probing.md
+          - manual/audit.md
+          - manual/mutants.md
+          - manual/lab.md
 
 plugins:
   - search
@@ -72,6 +88,6 @@ plugins:
           captures_note: >-
             A Release build of Apps/GaChatbot.Api, run on Linux x86-64 with .NET 10.0.12. The build used .NET's
             regular expressions for PCRE.NET and OllamaSharp for Microsoft.Extensions.AI.Ollama, omitted two
-            classes that the host never uses, and had later versions of some packages; all other source was as
-            committed. GA's own code made its voicing index: the 15,360 guitar voicings of at least three notes
-            within the first three frets.
+            classes that the host never uses, and had later versions of some packages; no other source differed,
+            unless a note says so. GA's own code made its voicing index: the 15,360 guitar voicings of at least
+            three notes within the first three frets.
