@@ -19,7 +19,7 @@ serve: setup scripts
 	$(BIN)/gaai serve
 
 test: setup-dev scripts
-	$(BIN)/python -m pytest -n auto
+	$(BIN)/python -m pytest -n auto --dist loadgroup
 
 lint: setup-dev
 	$(BIN)/ruff check .
