@@ -88,7 +88,7 @@ def test_the_chosen_cell_is_never_hidden_by_its_answer_or_its_label(visit, width
 
 def test_markup_in_an_answer_stays_text_and_spans_count_code_points(visit):
     page = visit(PAGE)
-    answer = "𝄫<img src=x>" + "-" * 22 + "g"
+    answer = "𝄫<img src=x>".ljust(len("I encountered an error processin"), "-") + "g"
     page.locator(".heatmap-answers .marked-text").nth(6).evaluate(
         "(node, text) => node.textContent = text", answer
     )
@@ -117,9 +117,12 @@ def test_both_maps_and_all_the_answers_are_there_without_scripts(visit):
 
 
 def test_each_bar_is_as_long_as_its_count_says(visit):
-    rows = visit(PAGE).locator(".caught tr").all()
+    measure = """rows => rows.map(row => [
+        row.querySelector(".caught-count").textContent,
+        ...[...row.querySelectorAll(".caught-track span")].map(span => span.getBoundingClientRect().width),
+    ])"""
+    rows = visit(PAGE).locator(".caught tr").evaluate_all(measure)
     assert len(rows) > 20
-    for row in rows:
-        caught, mutants = map(int, row.locator(".caught-count").inner_text().split(" of "))
-        track, bar = (part.bounding_box()["width"] for part in row.locator(".caught-track span").all())
+    for count, track, bar in rows:
+        caught, mutants = map(int, count.split(" of "))
         assert bar / track == pytest.approx(caught / mutants, abs=0.01)
