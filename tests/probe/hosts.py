@@ -5,9 +5,12 @@ import shlex
 import subprocess
 import sys
 import time
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import psutil
+
+from gaai.probe.host import Launch, LiveHost
 
 HERE = Path(__file__).parent
 CAPTURES = HERE / "captures"
@@ -42,6 +45,13 @@ def host_words(*options):
 def host_command(*options):
     join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
     return join(host_words(*options))
+
+
+@contextmanager
+def running(*options):
+    with closing(LiveHost(Launch(host_words(*options)))) as host:
+        host.await_warm_up()
+        yield host.wire.name
 
 
 def reports(path):

@@ -19,6 +19,7 @@ from tests.probe.hosts import (
     eventually,
     host_command,
     reports,
+    running,
 )
 
 GAAI = [sys.executable, "-m", "gaai"]
@@ -78,6 +79,18 @@ def test_record_accept_and_check_against_a_host_that_then_changes(root):
     )
     assert "they have ICV" in drifted.stderr
     assert "1 of 2 exchanges differ from the recording" in drifted.stderr
+
+
+def test_what_a_url_cannot_give_is_not_drift(root):
+    gaai(root, "record", "--from-captures", CAPTURES)
+    gaai(root, "accept")
+    with running() as url:
+        said = gaai(root, "check", "--url", url, status=3).stderr
+    assert ("reads the host's log" in said, "needs steering" in said, "changed" in said) == (
+        True,
+        True,
+        False,
+    )
 
 
 def test_the_lab_replays_as_it_answers_live_but_replaces_no_other_host(root):

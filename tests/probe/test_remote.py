@@ -1,19 +1,9 @@
-from contextlib import closing, contextmanager
-
 import pytest
 
 from gaai.errors import CannotRun, Mistake, Unavailable
 from gaai.probe import chatbot, connect, loopback
-from gaai.probe.host import Launch, LiveHost
 from gaai.probe.live import probing
-from tests.probe.hosts import ALGEBRA, DORIAN, HOSTS, RELATIVE, host_words
-
-
-@contextmanager
-def running(*options):
-    with closing(LiveHost(Launch(host_words(*options)))) as host:
-        host.await_warm_up()
-        yield host.wire.name
+from tests.probe.hosts import ALGEBRA, DORIAN, HOSTS, RELATIVE, running
 
 
 @pytest.fixture(scope="module")
