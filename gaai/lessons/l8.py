@@ -210,7 +210,9 @@ def strict_other_answers() -> Figures:
 
 @step
 def rerouted() -> Figures:
-    return routes.show_rerouted((asked.entry for asked in ga() if not asked.answered), GA)
+    signed = sum(GA.signatures(asked.entry.prompt) is not None for asked in ga())
+    failed = [asked.entry for asked in ga() if not asked.answered]
+    return routes.show_rerouted(failed, GA) | {"signed": signed}
 
 
 @step
