@@ -134,8 +134,11 @@ def accept(ids: Ids = None, jobs: Jobs = None) -> None:
             except GaaiError as error:
                 problems.append(error)
         for orphan in [] if ids else expected.orphans(course):
-            expected.remove(orphan)
-            say(f"{shown_path(orphan, course.root)}: removed, since it has no lesson")
+            try:
+                expected.remove(orphan)
+                say(f"{shown_path(orphan, course.root)}: removed, since it has no lesson")
+            except GaaiError as error:
+                problems.append(error)
     raise_any(problems)
 
 

@@ -10,7 +10,7 @@ from gaai.errors import Drift, raise_any
 
 if TYPE_CHECKING:
     from gaai.site.pinning import Pinning
-    from gaai.upstream.lock import Place
+    from gaai.upstream.lock import Anchor, Place
 
 app = typer.Typer()
 
@@ -52,14 +52,11 @@ def pin(
 
 def _report(outcome: "Pinning") -> None:
     sections = {
-        "Citations that moved": [
-            f"{anchor}: {_span(was)} → {_span(now)}" for anchor, (was, now) in outcome.moved.items()
-        ],
-        "Citations whose text changed; read what the pages say of them": [
-            f"{anchor}: {_span(was)} → {_span(now)}" for anchor, (was, now) in outcome.changed.items()
-        ],
+        "Citations that moved": _moves(outcome.moved),
+        "Citations whose text changed; read what the pages say of them": _moves(outcome.changed),
         "Citations that vanished or are no longer unique": [str(anchor) for anchor in outcome.vanished],
         "Outputs that drift": [problem.headline for problem in outcome.drift],
+        "Lessons that no longer run": outcome.broken,
         "Recordings to make again": outcome.recordings,
     }
     say(f"From {outcome.old_commit[:12]} to {outcome.lock.commit[:12]}:")
@@ -67,6 +64,13 @@ def _report(outcome: "Pinning") -> None:
         say("\n  ".join([f"{title}: {len(lines)}", *lines]))
 
 
+def _moves(citations: "dict[Anchor, tuple[Place, Place]]") -> list[str]:
+    lines = []
+    for anchor, (was, now) in citations.items():
+        span = f": {_span(was)} → {_span(now)}" if now.first else ""
+        lines.append(f"{anchor}{span}" + (f", now in {now.path}" if now.path != was.path else ""))
+    return lines
+
+
 def _span(place: "Place") -> str:
-    lines = f":{place.first}-{place.last}" if place.last > place.first else f":{place.first}"
-    return place.path + (lines if place.first else "")
+    return f"lines {place.first}-{place.last}" if place.last > place.first else f"line {place.first}"

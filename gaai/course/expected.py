@@ -12,7 +12,7 @@ from gaai.course.course import Course
 from gaai.course.results import Output, Result, View
 from gaai.course.transcript import read_transcript, write_transcript
 from gaai.errors import Drift, GaaiError, Mistake
-from gaai.files import decode, write_if_changed
+from gaai.files import decode, read_text, write_if_changed
 
 FOLDER = "expected"
 VERSION = 1
@@ -83,7 +83,12 @@ def orphans(course: Course) -> list[Path]:
 
 
 def remove(orphan: Path) -> None:
-    """Delete an orphaned file, and the pictures that went with it."""
+    """Delete an orphaned file and the pictures that went with it, unless it is not gaai's own work."""
+    name = f"{FOLDER}/{orphan.name}"
+    if not re.match(r'== |\{\s*"version": 1,\s*"steps"', read_text(orphan, name)):
+        raise Mistake(
+            "gaai did not write this, and so won't delete it", file=name, mend=f"move it out of {FOLDER}/"
+        )
     orphan.unlink(missing_ok=True)
     _remove_pictures(orphan.with_suffix(""), keep=set())
 

@@ -52,6 +52,9 @@ def to_result(lesson: Lesson, remains: Remains, masks: Sequence[Mask], limits: d
             ended = event
     if remains.limit or ended is None:
         problems = [_cut_short(lesson, started, remains, limits)]
+    if problems and (printed := "".join(segments[started["segment"] if started else -1 :]).rstrip()):
+        last_lines = printed[-1500:].split("\n")[-15:]
+        problems[0].detail = "\n".join(["It had printed:", *last_lines, "", problems[0].detail])
     if segments[0].strip() and not problems:
         notes.append(f"{lesson.page}: printed outside any step, and so not published: {segments[0][:200]!r}")
     problems += _repeated_figures(steps)
@@ -116,7 +119,6 @@ def _cut_short(
         f"step {step['name']} {what}" if step else f"the runner {what}",
         file=step["file"] if step else lesson.page,
         line=step["line"] if step else lesson.runner_line,
-        detail="\n".join(remains.segments[-1][-1000:].split("\n")[-10:]),
         mend=mend,
     )
 

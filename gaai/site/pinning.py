@@ -28,6 +28,7 @@ class Pinning:
     changed: dict[Anchor, tuple[Place, Place]] = field(default_factory=dict)
     vanished: list[Anchor] = field(default_factory=list)
     drift: list[GaaiError] = field(default_factory=list)
+    broken: list[str] = field(default_factory=list)
     recordings: list[str] = field(default_factory=list)
     problems: list[GaaiError] = field(default_factory=list)
 
@@ -84,7 +85,7 @@ def _survey(course: Course, checkout: Checkout, old: Lock, progress: Progress | 
     }
     replays = [replay for result in results.values() for step in result.steps for replay in step.replays]
     recordings = sorted({each.file for each in replays if not each.historical and each.commit != lock.commit})
-    pinned_files = {each.file for each in replays}
+    replayed_files = {each.file for each in replays}
     return Pinning(
         lock,
         old.commit,
@@ -96,8 +97,11 @@ def _survey(course: Course, checkout: Checkout, old: Lock, progress: Progress | 
         changed={anchor: (was, now) for anchor, (was, now) in pairs.items() if was.digest != now.digest},
         vanished=sorted(citations.failed),
         drift=[
-            each for each in publication.problems if isinstance(each, Drift) and each.file not in pinned_files
+            each
+            for each in publication.problems
+            if isinstance(each, Drift) and each.file not in replayed_files
         ],
+        broken=[name for name, result in results.items() if result.problems],
         recordings=recordings,
         problems=problems,
     )

@@ -83,11 +83,14 @@ class Watcher:
         shutil.rmtree(self._signals, ignore_errors=True)
 
     def _poll(self) -> None:
-        while not self._stop.wait(_INTERVAL):
+        cost = 0.0
+        while not self._stop.wait(max(_INTERVAL, 4 * cost)):  # a large course must not keep a core busy
+            start = time.thread_time()
             with self._lock, suppress(OSError):  # a file may vanish while it is looked at
                 if not self._building and (state := self._look()) != self._state:
                     self._state = state
                     (self._signals / "changed").write_text(str(time.time_ns()))
+            cost = time.thread_time() - start
 
     def _look(self) -> dict[str, str]:
         root = self._root

@@ -41,7 +41,6 @@ def command(line: str | Sequence[str], *, status: int = 0, cwd: str | None = Non
     if process.returncode != status:
         raise CannotRun(
             f"`{shown}` exited with status {process.returncode}, not {status}",
-            detail=output[-2000:],
             mend=f"correct the command, or pass status={process.returncode} if that is what the lesson shows",
         )
     return output

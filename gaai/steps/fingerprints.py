@@ -8,6 +8,7 @@ import hashlib
 import os
 import stat
 from collections.abc import Callable
+from importlib.machinery import EXTENSION_SUFFIXES
 
 
 def fingerprint(name: str) -> str:
@@ -51,7 +52,7 @@ def _entries(path: str) -> str:
 
 def _module(path: str) -> str:
     """A place where an import looked: the files there that could be the module."""
-    endings = (".py", ".pyc", os.sep, f"{os.sep}__init__.py")
+    endings = (".py", ".pyc", os.sep, f"{os.sep}__init__.py", *EXTENSION_SUFFIXES)
     return " ".join(ending for ending in endings if os.path.exists(path + ending))
 
 

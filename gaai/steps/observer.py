@@ -108,6 +108,8 @@ class Observer:
                 self._changed(arguments[0])
         elif event in ("os.listdir", "os.scandir"):
             self._listed(event, arguments[0] or ".", sys._getframe(1))
+        elif event in ("import", "ctypes.dlopen"):  # native code is loaded without an open
+            self.note("content", arguments[event == "import"])
         elif event in _CHANGES:
             for path in arguments[: _CHANGES[event]]:
                 self.note("status", path)

@@ -40,7 +40,7 @@ def test_accept_writes_the_lessons_that_ran_and_never_one_that_failed(course):
     course.step("print('new'); 1 / 0")
     course.step("print('fine')", name="b")
     finished = course.gaai("accept")
-    assert (finished.code, "ZeroDivisionError" in finished.err) == (3, True)
+    assert (finished.code, "ZeroDivisionError" in finished.err, "| new" in finished.err) == (3, True, True)
     assert [course.read(f"expected/{name}.txt") for name in "ab"] == ["== one\nold\n", "== one\nfine\n"]
 
 
@@ -51,8 +51,13 @@ def test_an_expected_file_without_a_lesson_is_drift_until_accepted(course):
     (course.root / "lessons/b.md").unlink()
     finished = course.gaai("check")
     assert (finished.code, "expected/b.txt:1: orphaned" in finished.err) == (1, True)
-    course.ok("accept")
-    assert sorted(path.name for path in (course.root / "expected").iterdir()) == ["a.json", "a.txt"]
+    course.write("expected/mine.txt", "notes")
+    assert "expected/mine.txt: gaai did not write this" in course.gaai("accept").err
+    assert sorted(path.name for path in (course.root / "expected").iterdir()) == [
+        "a.json",
+        "a.txt",
+        "mine.txt",
+    ]
 
 
 def test_check_never_trusts_the_cache_and_repeat_tells_flakiness_from_drift(course):

@@ -93,8 +93,8 @@ def test_moving_the_pin_reports_what_that_changes(pinned, upstream):
     assert pinned.files() == before
     report = dry.out.replace("\r", "")
     for expected in [
-        "moved: 1\n  'LIMIT = 3' in shapes.py: src/shapes.py:6 → src/shapes.py:7",
-        "them: 1\n  'area' in shapes.py: src/shapes.py:3-4 → src/shapes.py:3-5",
+        "moved: 1\n  'LIMIT = 3' in shapes.py: line 6 → line 7",
+        "them: 1\n  'area' in shapes.py: lines 3-4 → lines 3-5",
         "unique: 1\n  'OLD' in src/shapes.py",
         "expected/a.txt:2: changed: the text of step one",
         "again: 1\n  recordings/r.json",
