@@ -14,8 +14,10 @@ from gaai.lab.routers import EmbeddingRouter, LexicalRouter, Ranking
 from gaai.lab.skill import Answer, Declined, Skill
 from gaai.lab.skills import SKILLS
 from gaai.lab.trace import Trace
+from gaai.lab.words import OPEN, quoted
 
 _log = logging.getLogger("gaai.lab.Chatbot")
+_warmup_log = logging.getLogger("gaai.lab.IntentEmbeddingWarmupService")  # probes know it by GA's name
 _router_log = logging.getLogger("gaai.lab.IntentRouter")
 
 
@@ -56,9 +58,9 @@ class Chatbot:
                 self._semantic.load(timeout=120)
                 self.router = self._semantic.rank(self._reader.read("warmup")).method
         except ModelDown as error:
-            _router_log.warning("warmup failed, so the lexical router stands in: %s", error)
+            _warmup_log.warning("warmup failed, so the lexical router stands in: %s", error)
         else:
-            _router_log.info("cache warmed: %d intents for the %s router", len(self.skills), self.router)
+            _warmup_log.info("cache warmed: %d intents for the %s router", len(self.skills), self.router)
         finally:
             self.warm.set()
 
@@ -75,17 +77,25 @@ class Chatbot:
         outcome = self._by_guard(question, trace) or self._by_router(question, trace)
         if outcome and (outcome.answer.facts or outcome.confidence >= self.min_confidence):
             return outcome
+        trace.add("orchestration.fallback", attributes={"reason": self._why_not_computed(question)})
         try:
             return self._by_model(message, trace)
         except NeedsModel:
             # "I don't recognise that scale" tells more than "unavailable". But "why?" does need the model,
             # and so does "what is a prime form?", which names nothing to compute with.
-            if outcome and not question.is_open and (question.terms or self._has_strange_word(question)):
+            if outcome and not question.is_open and (question.terms or self._strange_words(question)):
                 return outcome
             raise
 
-    def _has_strange_word(self, question: Question) -> bool:
-        return any(all(word not in skill.words for skill in self.skills) for word in question.words)
+    def _strange_words(self, question: Question) -> list[str]:
+        return [word for word in question.words if all(word not in skill.words for skill in self.skills)]
+
+    def _why_not_computed(self, question: Question) -> str:
+        if asking := [word for word in question.words if word in OPEN]:
+            return f"{quoted(asking[:1])} asks for an explanation or an opinion"
+        if strange := self._strange_words(question):
+            return f"no skill knows {quoted(strange)}"
+        return "no one skill can use all of its words and terms"
 
     def _by_guard(self, question: Question, trace: Trace) -> Outcome | None:
         guard = next((guard for guard in self.guards if guard.takes(question)), None)

@@ -31,27 +31,19 @@ _SYMBOLS = {
     "eleventh": "11",
     "thirteenth": "13",
 }
-_SCALE_WORDS = words(
-    " ".join(name for scale in SCALES for name in (scale.name, *scale.aliases)).lower().replace("-", " ")
-)
-NAME_WORDS = (
-    frozenset(_SYMBOLS)
-    | {word for word in _SCALE_WORDS if word.isalpha()}
-    | words("maj min dim aug sus add dom")
-)
+_SCALE_NAMES = " ".join(name for scale in SCALES for name in (scale.name, *scale.aliases)).lower()
+_SHORT = words("maj min dim aug sus add dom")
+NAME_WORDS = frozenset([*_SYMBOLS, *re.findall("[a-z]{3,}", _SCALE_NAMES), *_SHORT])
 
-_ROOT = re.compile(r"([a-g](?:##|bb|[#b])?|[a-g]x$)(.*)", re.IGNORECASE)
+_ROOT = re.compile(r"([a-g]x$|[a-g](?:#{1,3}|b{1,3})?)(.*)", re.IGNORECASE)
 _SIGNS = {"flat": "b", "sharp": "#", "#": "#", "natural": ""}
 _LONGEST = 7  # words, as in "minor major seventh flat 5 add 9"
 
 
 def read_name(row: Sequence[str]) -> tuple[Name, int] | None:
     """The longest name that the words start with, and how many of them it takes."""
-    if (
-        row[0] not in NAME_WORDS
-        and (row[0] not in FILLER or row[0] in ("a", "am"))
-        and (found := _rooted(row))
-    ):
+    plain_word = row[0] in NAME_WORDS or (row[0] in FILLER and row[0] not in ("a", "am"))  # "do" isn't D°
+    if not plain_word and (found := _rooted(row)):
         return found
     if row[0] in ("diatonic", "add", "added", *ORDINALS):
         return None
@@ -101,10 +93,9 @@ def _quality(root: Note | None, row: Sequence[str]) -> Name | None:
     suffix = "".join(_SYMBOLS.get(word, word) for word in row).replace("halfdim", "ø")
     with suppress(NotMusic):
         if "," not in row and row[-1] != "fully" and row[-1] not in FILLER:
-            written, _, bass = (
-                suffix.partition("/") if re.search(r"/[A-Ga-g][#b]*$", suffix) else (suffix, "", "")
-            )
-            chord = replace(Chord.on(root or Note("C"), written), bass=Note.parse(bass) if bass else None)
+            slash = re.fullmatch(r"(.*)/([A-Ga-g][#b]*)", suffix)
+            chord = Chord.on(root or Note("C"), slash[1] if slash else suffix)
+            chord = replace(chord, bass=Note.parse(slash[2])) if slash else chord
     with suppress(NotMusic):
         scale = ScaleType.parse(" ".join({"maj": "major", "min": "minor"}.get(word, word) for word in row))
     if chord and not scale and not chord.bass and chord.suffix in ("", "m"):

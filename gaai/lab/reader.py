@@ -26,7 +26,7 @@ _STOPS = frozenset(",.?!;")
 _SMALL_TALK = re.compile(
     r"(hi|hey|hello|good morning|thanks|thank|sorry|i am|i play|i (learning|new|a|just|studying))\b"
 )
-_NUMERAL = re.compile(r"(?i:vii|vi|v|iv|iii|ii|i)(maj7|m7b5|m7|m|[ø°]7?|7)?")
+_NUMERAL = re.compile(r"(?ai:vii|vi|v|iv|iii|ii|i)(maj7|m7b5|m7|m|[ø°]7?|7)?")
 _DIRECTIONS = words("up down above below higher lower")
 _SIZES = {"unison": 1, "octave": 8} | {word: number for number, word in enumerate(ORDINALS[1:], 2)}
 _INTERVAL = re.compile(
@@ -47,6 +47,7 @@ class Reader:
         """Never fails: what is not understood stays in the question as a word."""
         text = re.sub("[‐‑‒–—−]", "-", ascii_accidentals(message))
         text = _ENDINGS.sub("", re.sub(r"n['’]t\b", " not", text))
+        text = re.sub(r"\b(flat|sharp)(?=[0-9°]|m(aj|in|[0-9]|\b))", r"\1 ", text)  # "F sharp7"
         if text.isupper() and re.search("[H-LN-Z]", text):
             text = text.lower()
         row = [self._word(token) for token in _TOKEN.findall(text)]

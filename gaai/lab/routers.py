@@ -56,9 +56,12 @@ class LexicalRouter:
 
 def _features(question: Question) -> set[str]:
     kinds = {kind for term in question.terms for kind in _kinds(term)}
-    # "C7alt" can't be read, but it is still for the chord skill to say so.
-    unread = {"<Name>", "<chord>"} if any(re.match(r"[a-h]\S*\d", word) for word in question.words) else set()
-    return {*question.words, *kinds, *unread}
+    # "C7alt" and "the blorp scale" name nothing known, but it is for their skills to say so.
+    if not kinds and question.says("scale", "mode"):
+        kinds = {"<Name>", "<scale>"}
+    elif not kinds and any(re.match(r"chord$|[a-h]\S*\d", word) for word in question.words):
+        kinds = {"<Name>", "<chord>"}
+    return {*question.words, *kinds}
 
 
 def _kinds(term: Term) -> list[str]:

@@ -4,8 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from gaai.lab.question import Name, Question
+from gaai.lab.words import quoted
 from gaai.lab.words import words as word_set
 from gaai.music import NotMusic
+
+_MOST_TERMS = 48
 
 
 @dataclass(frozen=True)
@@ -38,8 +41,9 @@ class Skill:
     def answer(self, question: Question) -> Answer:
         """Answer only if every word and term means something here. One that is left over may be the point."""
         if unknown := self.unknown_words(question):
-            quoted = ", ".join(f"“{word[:30]}”" for word in unknown[:5])
-            raise Declined(f"I don't recognise {quoted} in this question, so I won't guess.")
+            raise Declined(f"I don't recognise {quoted(unknown)} in this question, so I won't guess.")
+        if len(question.terms) > _MOST_TERMS:
+            raise Declined(f"I take at most {_MOST_TERMS} notes or chords at a time.")
         if not all(isinstance(term, self.terms) for term in question.terms):
             raise Declined("I don't recognise every part of this question, so I won't guess.")
         try:

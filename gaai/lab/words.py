@@ -1,6 +1,6 @@
 """The words that every skill shares, and the mending of typing errors."""
 
-from collections.abc import Set
+from collections.abc import Iterable, Set
 
 
 def words(text: str) -> frozenset[str]:
@@ -74,6 +74,11 @@ _FORMS = {
 }
 # The one form in which skills meet each word.
 USUAL = {form: usual for usual, forms in _FORMS.items() for form in forms.split()}
+
+
+def quoted(some: Iterable[str]) -> str:
+    """A few words of the user's, to be shown back."""
+    return ", ".join(f"“{word[:30]}”" for word in list(dict.fromkeys(some))[:5])
 
 
 def mend(word: str, vocabulary: Set[str]) -> str:

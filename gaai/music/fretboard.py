@@ -131,6 +131,8 @@ def voicings(chord: Chord, tuning: Tuning = STANDARD, *, any_bass: bool = False)
     `any_bass`. Only the notes of `optional_notes` may be missing.
     """
     needed = chord.pitch_classes - {note.pitch_class for note in optional_notes(chord)}
+    if len(needed) > len(tuning.strings):
+        return []
     bass = (chord.bass or chord.root).pitch_class
     found = {
         voicing
