@@ -1,0 +1,217 @@
+"""Lab: a chatbot that you can run."""
+
+import inspect
+import json
+import re
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack
+from typing import Any
+
+from gaai import pinned, shared, step, table, view
+from gaai.gate import CORPUS_PATH, load_corpus
+from gaai.lab import contract
+from gaai.lab.chatbot import Chatbot as Lab
+from gaai.lab.guards import GUARDS
+from gaai.lab.skills import SKILLS
+from gaai.lab.trace import Trace
+from gaai.lessons import lab_corpus, lab_exercises
+from gaai.lessons.lab_model import stand_in
+from gaai.music import Chord, from_vextab, spell
+from gaai.probe import Chatbot, Reply, chatbot, launch
+
+Figures = Mapping[str, object]
+
+# Lesson 4's messages. Importing its runner would add its steps to this lesson.
+ALGEBRA = "Are 0146 and 0137 z-related?"
+VOICINGS = "Show me Cmaj7 voicings"
+RELATIVE_MINOR = "What is the relative minor of C major?"
+RESOLUTION = "Why does a ii-V-I sound resolved?"
+MESSAGES = (ALGEBRA, VOICINGS, RELATIVE_MINOR, RESOLUTION)
+AWKWARD = (
+    "relativ minr of f sharp majr",
+    "what notes are in a d♭m7♭5",
+    "modes of melodi minor",
+    "modes of the klingon scale",
+    "Which notes are not in C major?",
+    "Cmaj7 voicings for ukulele",
+)
+
+
+def started(model_server: str = "") -> AbstractContextManager[Chatbot]:
+    """`gaai lab` as a process of its own, once it has warmed up."""
+    settings = {"Ollama__BaseUrl": model_server}
+    return launch([sys.executable, "-m", "gaai", "lab", "--port", "{port}"], settings=settings)
+
+
+@shared
+def no_model() -> dict[str, Reply]:
+    """The lab's replies when it is given no model server."""
+    with started() as lab:
+        routes = {path: lab.get(path) for path in ("/api", "/api/chatbot/status")}
+        return routes | {message: lab.ask(message) for message in (*MESSAGES, *AWKWARD, " ", "x" * 2001)}
+
+
+@shared
+def outage() -> list[tuple[Reply, Reply]]:
+    """One process's replies to each message, while the stand-in is there and after it has gone."""
+    with ExitStack() as model_server, started(model_server.enter_context(stand_in())) as lab:
+        before = [lab.ask(message) for message in MESSAGES]
+        model_server.close()
+        return list(zip(before, map(lab.ask, MESSAGES), strict=True))
+
+
+@step
+def start() -> Figures:
+    for path, names in (
+        ("/api", ["service"]),
+        ("/api/chatbot/status", ["warmupComplete", "router", "provider"]),
+    ):
+        body = no_model()[path].body
+        print(f"GET {path}", *(f"{name}: {json.dumps(body[name])}" for name in names), sep="\n  ")
+    return {"skills": len(SKILLS), "longest": f"{contract.LONGEST_MESSAGE:,}"}
+
+
+@step
+def algebra() -> None:
+    show_beside(ALGEBRA)
+
+
+@step
+def voicings() -> None:
+    show_beside(VOICINGS)
+
+
+@step
+def tablature() -> Figures:
+    chord, rows = Chord.parse("Cmaj7"), []
+    for who, reply in both(VOICINGS).items():
+        for tab in re.findall(r"```vextab\s+(.*?)\s+```", reply.answer):
+            voicing = from_vextab(tab)
+            rows.append(
+                (
+                    who,
+                    tab,
+                    spell(voicing.notes()),
+                    "yes" if voicing.pitch_classes == chord.pitch_classes else "no",
+                )
+            )
+    table(("from", "string/fret", "sounds", f"is it {chord}?"), rows, caption="What each tablature sounds")
+    return {"cmaj7": spell(chord.notes)}
+
+
+@step
+def skill() -> None:
+    show_beside(RELATIVE_MINOR)
+
+
+@step
+def open_question() -> Figures:
+    show_beside(RESOLUTION)
+    return {"unavailable": no_model()[RESOLUTION].status, "ga_failure": both(RESOLUTION)["GA"].status}
+
+
+@step
+def awkward() -> Figures:
+    rows = [(message, gist(no_model()[message].body)) for message in AWKWARD]
+    table(("message", "the first line of the reply"), rows, caption="Slips, and questions to refuse")
+    return {"blank": no_model()[" "].status, "oversized": no_model()["x" * 2001].status}
+
+
+@step
+def model_goes() -> Figures:
+    rows = [
+        (message, route(before), route(after), "yes" if before.answer == after.answer else "no")
+        for message, (before, after) in zip(MESSAGES, outage(), strict=True)
+    ]
+    columns = ("message", "with the stand-in", "after it has gone", "same answer")
+    table(columns, rows, caption="One process, before and after")
+    return {"survive": sum(after.status == 200 for _, after in outage()), "messages": len(MESSAGES)}
+
+
+@step
+def what_it_logged() -> None:
+    for message, (_, after) in zip(MESSAGES, outage(), strict=True):
+        print(message, *(after.log or ["(no warning)"]), sep="\n  ")
+
+
+@step
+def corpus() -> Figures:
+    entries = load_corpus(pinned.read(CORPUS_PATH), CORPUS_PATH).entries
+    with started() as lab:
+        return lab_corpus.show_score([entry for entry in entries if not entry.skip], lab)
+
+
+@step
+def exercise_skill_source() -> None:
+    print(inspect.getsource(lab_exercises.tritone_substitute.compute), end="")
+
+
+@step
+def exercise_skill() -> None:
+    messages = ("What is the tritone substitute of G7?", "triton sub for f#7", "Tritone substitute of Cmaj7")
+    show_change(messages, Lab(skills=(*SKILLS, lab_exercises.tritone_substitute)))
+
+
+@step
+def exercise_guard_source() -> None:
+    print(inspect.getsource(lab_exercises.has_set_characters), end="")
+
+
+@step
+def exercise_guard() -> None:
+    messages = ("Give me a 251 in Bb", "What chord is C Eb Gb Bbb?", "What chord is 022100?")
+    show_change(messages, Lab(guards=(*GUARDS, lab_exercises.GREEDY)))
+
+
+@step
+def exercise_no_guards() -> None:
+    for message in (ALGEBRA, VOICINGS):
+        _, guarded = contract.chat(Lab(), message, Trace())
+        _, routed = contract.chat(Lab(guards=()), message, Trace())
+        same = "the same answer" if sentence(guarded) == sentence(routed) else "another answer"
+        print(f"{message}\n  {guarded['routingMethod']} becomes {routed['routingMethod']}, with {same}")
+
+
+def both(message: str) -> dict[str, Reply]:
+    """GA's recorded reply, and the lab's live one."""
+    return {"GA": chatbot("no-model").ask(message), "The lab": no_model()[message]}
+
+
+def show_beside(message: str) -> None:
+    """Both replies to one message, side by side."""
+    sides = [
+        {"who": who, "route": route(reply), "text": reply.answer or sentence(reply.body)}
+        for who, reply in both(message).items()
+    ]
+    lines = [f'"{message}"']
+    for side in sides:
+        lines += [
+            f"{side['who']}: {side['route']}",
+            *(f"  | {line}".rstrip() for line in side["text"].split("\n")),
+        ]
+    view("beside", {"message": message, "sides": sides}, text="\n".join(lines))
+
+
+def show_change(messages: Sequence[str], changed: Lab) -> None:
+    """What the lab says as it is, and once changed. Neither needs a server."""
+    for message in messages:
+        print(message)
+        for when, lab in (("before", Lab()), ("after", changed)):
+            status, body = contract.chat(lab, message, Trace())
+            print(f"  {when:<6}  {body.get('agentId', f'HTTP {status}')}: {gist(body)}")
+
+
+def route(reply: Reply) -> str:
+    """The status, and for an answer who gave it."""
+    return f"HTTP {reply.status}" + (f", {reply.agent} by {reply.routing_method}" if reply.agent else "")
+
+
+def sentence(body: Mapping[str, Any]) -> str:
+    """The answer, or what an error says."""
+    return str(body.get("naturalLanguageAnswer") or body.get("detail") or body["title"])
+
+
+def gist(body: Mapping[str, Any]) -> str:
+    """Its first line, without Markdown."""
+    return re.sub("[*`]", "", sentence(body).split("\n")[0])

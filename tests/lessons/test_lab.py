@@ -1,0 +1,52 @@
+"""The Lab lesson, run as a reader runs it."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import httpx
+import pytest
+
+from gaai.lessons.lab_model import SENTENCE, stand_in
+
+ROOT = Path(__file__).parents[2]
+ACCEPTED = (ROOT / "expected/lab.txt").read_text(encoding="utf-8")
+
+
+def gaai(*arguments, checkout):
+    # A model server in the reader's environment must not reach the lesson's lab.
+    with stand_in() as url:
+        environment = {**os.environ, "GAAI_CHECKOUT": str(checkout), "Ollama__BaseUrl": url}
+        command = [sys.executable, "-m", "gaai", *arguments]
+        return subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, encoding="utf-8")
+
+
+def test_it_prints_what_was_accepted(ga_checkout):
+    result = gaai("run", "lab", checkout=ga_checkout)
+    assert (result.returncode, result.stdout) == (0, ACCEPTED), result.stderr
+
+
+def test_only_the_step_on_the_corpus_needs_the_checkout(tmp_path):
+    result = gaai("check", "lab", "--allow-missing", checkout=tmp_path)
+    report = result.stdout + result.stderr
+    assert result.returncode == 0, report
+    steps = [line.removeprefix("== ") for line in ACCEPTED.splitlines() if line.startswith("== ")]
+    assert [step for step in steps if f"step {step} " in report] == ["corpus"], report
+
+
+def test_its_messages_are_those_of_lesson_4():
+    def messages(lesson):
+        code = f"import json, gaai.lessons.{lesson} as runner; print(json.dumps(runner.MESSAGES))"
+        return json.loads(subprocess.run([sys.executable, "-c", code], capture_output=True).stdout)
+
+    assert messages("lab") == messages("l4")
+
+
+def test_the_stand_in_also_drops_a_connection_that_was_open():
+    with httpx.Client(trust_env=False) as client:
+        with stand_in() as url:
+            assert client.post(f"{url}/api/chat", json={}).json()["message"]["content"] == SENTENCE
+        with pytest.raises(httpx.TransportError):
+            client.post(f"{url}/api/chat", json={})
