@@ -11,13 +11,14 @@ from gaai.errors import Mistake
 
 
 def decode(data: bytes, name: str) -> str:
-    """Decode UTF-8, or UTF-16 with its byte order mark, and turn CRLF into LF."""
+    """Decode UTF-8, or UTF-16 with its byte order mark, and make the line ends LF."""
     encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
     try:
-        return data.decode(encoding).replace("\r\n", "\n")
+        text = data.decode(encoding)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise Mistake("this is not UTF-8 text", file=name, line=line, mend="save the file as UTF-8") from None
+    return text.replace("\r\n" if "\n" in text else "\r", "\n")
 
 
 def read_text(path: Path, name: str | None = None) -> str:

@@ -35,7 +35,7 @@ def pin(
     from gaai.course import load_course
     from gaai.site import pinning
 
-    course = load_course(Path.cwd())
+    course = load_course(Path.cwd(), any_revision=True)
     with lesson_progress(len(course.lessons)) as progress:
         outcome = pinning.pin(course, commit, dry_run=dry_run, progress=progress)
     lock = outcome.lock

@@ -80,7 +80,7 @@ class Course:
         return str((self.root / address).resolve()) if local else address
 
 
-def load_course(folder: Path) -> Course:
+def load_course(folder: Path, *, any_revision: bool = False) -> Course:
     """Read the course that this folder is, or lies in."""
     folder = folder.resolve()
     root = next((each for each in (folder, *folder.parents) if (each / FILE).is_file()), None)
@@ -88,7 +88,7 @@ def load_course(folder: Path) -> Course:
         raise Mistake(
             f"there is no {FILE} here", mend="go to a course's folder, or make one with `gaai new DIR`"
         )
-    settings, pages = read_settings(root), find_pages(root)
+    settings, pages = read_settings(root, any_revision=any_revision), find_pages(root)
     lessons: dict[str, Lesson] = {}
     problems: list[GaaiError] = []
     for page in pages:

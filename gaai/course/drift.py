@@ -157,7 +157,7 @@ def _lines(text: str) -> list[str]:
 
 
 def _json(value: Any, indent: int | None = None) -> str:
-    return json.dumps(value, ensure_ascii=False, indent=indent)
+    return json.dumps(value, ensure_ascii=False, indent=indent, sort_keys=True)
 
 
 def _essence(view: View) -> str:

@@ -34,4 +34,5 @@ def compare_repeats(course: Course, runs: Sequence[Result]) -> Comparison:
             flaky.append(problem)
             step = replace(step, skipped=problem)  # so that it is not compared with expected/
         steps.append(step)
-    return Comparison(first, [*flaky, *compare(course, replace(first, steps=steps)).problems])
+    steady = compare(course, replace(first, steps=steps))
+    return Comparison(compare(course, first).result if flaky else steady.result, [*flaky, *steady.problems])

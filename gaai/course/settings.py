@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any, Self
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from gaai.course.documents import child, compose, construct, validate
+from gaai.course.documents import child, compose, construct, line_of, validate
 from gaai.errors import Mistake
 from gaai.files import read_text, write_if_changed
 
@@ -37,16 +37,9 @@ class Upstream(_Strict):
     """The repository that the course studies."""
 
     repository: str
-    commit: str
+    commit: str = Field(min_length=1)
     checkout: str = ".gaai/checkout"
     remote_variable: str = "GAAI_REMOTE"
-
-    @field_validator("commit")
-    @classmethod
-    def _is_full(cls, commit: str) -> str:
-        if not re.fullmatch("[0-9a-f]{40}", commit):
-            raise ValueError("this must be all 40 digits of a commit's id, as `git rev-parse` prints them")
-        return commit
 
 
 class Settings(_Strict):
@@ -60,10 +53,17 @@ class Settings(_Strict):
     values: dict[str, Any] = {}
 
 
-def read_settings(root: Path) -> Settings:
-    """Read and check the course's settings."""
+def read_settings(root: Path, *, any_revision: bool = False) -> Settings:
+    """Read and check the course's settings. The pin must be a commit's full id, unless `any_revision`."""
     node = _plugin_node(read_text(root / FILE, FILE))
-    return validate(Settings, construct(node, FILE) or {}, node, FILE)
+    commit = child(child(node, "upstream"), "commit")
+    if isinstance(commit, yaml.ScalarNode):
+        commit.tag = "tag:yaml.org,2002:str"  # as typed: YAML would read the tag 2.10 as 2.1
+    settings = validate(Settings, construct(node, FILE) or {}, node, FILE)
+    if commit and not any_revision and not re.fullmatch("[0-9a-f]{40}", commit.value):
+        mend = "`gaai pin` puts the commit in the place of a tag, a branch or a short id"
+        raise Mistake("the pin is not a commit's full id", file=FILE, line=line_of(commit), mend=mend)
+    return settings
 
 
 def write_commit(root: Path, old: str, new: str) -> None:
@@ -74,7 +74,8 @@ def write_commit(root: Path, old: str, new: str) -> None:
     number = node.end_mark.line
     if old.encode() not in lines[number]:
         raise Mistake("the pin can't be rewritten", file=FILE, line=number + 1, mend=f"write {new} there")
-    lines[number] = lines[number].replace(old.encode(), new.encode())
+    before, key, value = lines[number].rpartition(b"commit:")
+    lines[number] = before + key + value.replace(old.encode(), new.encode(), 1)
     write_if_changed(root / FILE, b"\n".join(lines))
 
 

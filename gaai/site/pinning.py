@@ -37,16 +37,16 @@ def pin(course: Course, revision: str | None, *, dry_run: bool, progress: Progre
     """Lock what the course uses at a revision, or else at its pin."""
     raise_any(course.problems)
     pinned, folder = course.upstream.commit, course.checkout_folder
-    old = read_lock(course.root) or Lock(pinned)
+    old = read_lock(course.root)
     with tempfile.TemporaryDirectory(prefix="gaai-pin-", ignore_cleanup_errors=True) as scratch:
-        if resolve(folder, pinned) and revision in (None, pinned):
+        if resolve(folder, pinned) == pinned and revision in (None, pinned):
             checkout: Checkout = Repository(folder, Lock(pinned))
-        elif revision is None and old.commit == pinned and not is_ours(folder):
+        elif revision is None and old and old.commit == pinned and not is_ours(folder):
             checkout = Checkout(folder, old)  # plain files can refresh a lock, but add no file to it
         else:
-            commit = check_out(Path(scratch), course.remote, revision or pinned, old.files)
+            commit = check_out(Path(scratch), course.remote, revision or pinned, old.files if old else ())
             checkout = Repository(Path(scratch), Lock(commit))
-        pinning = _survey(course, checkout, old, progress)
+        pinning = _survey(course, checkout, old or Lock(checkout.commit), progress)
     if not dry_run:
         # Fetching comes first: it is what can fail, and the course then stays as it was.
         if isinstance(checkout, Repository) and is_ours(folder):

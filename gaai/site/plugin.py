@@ -86,8 +86,8 @@ class GaaiPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
     def on_page_markdown(self, markdown: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:
         self._renderer.start_page(page.url)
         self._macros: PageMacros
-        markdown, self._macros = self._pages.expand(page)
-        return markdown
+        page.markdown, self._macros = self._pages.expand(page)  # the page's title is read from there
+        return page.markdown
 
     @event_priority(-100)  # after every plugin that might read the output as markup
     def on_page_content(self, html: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:

@@ -1,5 +1,7 @@
 """Running and showing a command in any language."""
 
+import os
+import re
 import shlex
 import subprocess
 from collections.abc import Sequence
@@ -7,14 +9,14 @@ from collections.abc import Sequence
 from gaai.errors import CannotRun
 
 
-def command(line: str | Sequence[str], *, status: int = 0, cwd: str | None = None) -> str:
+def command(line: str | Sequence[str | os.PathLike[str]], *, status: int = 0, cwd: str | None = None) -> str:
     """Print a command and its output, and return the output. Another exit status than `status` fails.
 
     A string goes to the shell; a list is run as it is.
 
     command(["node", "lessons/hello.js"])
     """
-    shown = line if isinstance(line, str) else shlex.join(line)
+    shown = line if isinstance(line, str) else " ".join(map(_quoted, line))
     print(f"$ {shown}", flush=True)
     try:
         process = subprocess.Popen(
@@ -44,3 +46,9 @@ def command(line: str | Sequence[str], *, status: int = 0, cwd: str | None = Non
             mend=f"correct the command, or pass status={process.returncode} if that is what the lesson shows",
         )
     return output
+
+
+def _quoted(argument: str | os.PathLike[str]) -> str:
+    """As a reader would type it: double quotes spare the escapes around single ones."""
+    text = os.fspath(argument)
+    return f'"{text}"' if "'" in text and not re.search(r'["$`!\\]', text) else shlex.quote(text)

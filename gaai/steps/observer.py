@@ -9,7 +9,8 @@ import site
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from types import CodeType, FrameType
 from typing import Any
 
@@ -47,6 +48,7 @@ class Observer:
         self.written: set[str] = set()
         self.variables: set[str] = set()  # "*" stands for all
         self.escaped = False  # a process or a socket, whose inputs can't be seen
+        self._made: set[str] = set()
         self._state = threading.local()
 
     def start(self) -> None:
@@ -85,11 +87,9 @@ class Observer:
         elif full.startswith(_STANDARD):
             return
         if (name := f"{kind}:{full}") not in self.inputs:
-            self._state.busy = True
-            try:
-                self.inputs[name] = fingerprint(name)
-            finally:
-                self._state.busy = False
+            with self._unobserved():
+                if not self._is_own_work(full):
+                    self.inputs[name] = fingerprint(name)
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> None:
         """As an import finder, find nothing, but note each place where the module could appear."""
@@ -133,11 +133,11 @@ class Observer:
     def _started(self, line: Any) -> None:
         """Note the programs and files that a command line names, to spare the author declaring them."""
         self.escaped = True
-        for word in _words(line):
-            if not is_library(word) and _quietly(self._state, os.path.isfile, word):
-                self.note("status", word)
-            elif program := _quietly(self._state, shutil.which, word):
-                self.note("status", program)
+        with self._unobserved():
+            words = [word for word in _words(line) if "\0" not in word]
+            files = [word if os.path.isfile(word) else shutil.which(word) for word in words]
+        for file in files:
+            self.note("status", file)
 
     def _looked_for(self, path: object = None, *_: object) -> None:
         self.note("status", path)
@@ -145,6 +145,22 @@ class Observer:
     def _changed(self, path: object) -> None:
         if full := _absolute(path):
             self.written.add(full)
+            with self._unobserved():
+                if not os.path.lexists(full):
+                    self._made.add(os.path.realpath(full))
+
+    def _is_own_work(self, path: str) -> bool:
+        """Whether the lesson made this path, as it does a temporary folder. Its absence was the input."""
+        real = Path(os.path.realpath(path)) if self._made else None
+        return real is not None and not self._made.isdisjoint(map(str, (real, *real.parents)))
+
+    @contextmanager
+    def _unobserved(self) -> Iterator[None]:
+        before, self._state.busy = getattr(self._state, "busy", False), True
+        try:
+            yield
+        finally:
+            self._state.busy = before
 
     @staticmethod
     def _wrap(owner: object, name: str, before: Callable[..., None]) -> None:
@@ -159,16 +175,6 @@ class Observer:
         for supported in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks):
             if original in supported:
                 supported.add(wrapper)
-
-
-def _quietly(state: threading.local, look: Callable[[str], Any], word: str) -> Any:
-    state.busy = True
-    try:
-        return look(word)
-    except ValueError:
-        return None
-    finally:
-        state.busy = False
 
 
 def _words(line: Any) -> Iterator[str]:

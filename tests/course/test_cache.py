@@ -62,6 +62,19 @@ def test_the_environment_counts_where_it_is_read(course, monkeypatch, expression
     assert text(course.result(reuse=True)) != text(first)
 
 
+def test_work_in_a_temporary_folder_is_no_input(course):
+    course.write("a.txt", "1")
+    course.step("""
+        import pathlib, shutil, tempfile
+        with tempfile.TemporaryDirectory() as folder:
+            shutil.copy("a.txt", folder)
+            print([file.read_text() for file in pathlib.Path(folder).iterdir() if file.is_file()])
+    """)
+    assert [course.result(reuse=True).cached for _ in range(2)] == [False, True]
+    course.write("a.txt", "2")
+    assert text(course.result(reuse=True)) == "['2']\n"
+
+
 def test_a_variable_that_is_not_read_does_not_count(course, monkeypatch):
     course.step("print(1)")
     course.result()

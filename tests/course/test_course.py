@@ -41,9 +41,9 @@ def test_ids_are_taken_as_typed_and_pages_come_in_natural_order(course):
 
 
 def test_all_mistakes_in_the_settings_come_together(course):
-    settings = "  - gaai:\n      timout: 3\n      upstream:\n        repository: r\n        commit: abc\n"
+    settings = "  - gaai:\n      timout: 3\n      upstream:\n        repository: r\n        commit: [a]\n"
     course.write("mkdocs.yml", f"site_name: !ENV [NAME, x]\nplugins:\n{settings}")
     with pytest.raises(GaaiError) as raised:
         load_course(course.root)
-    assert "mkdocs.yml:7: upstream.commit: this must be all 40 digits" in str(raised.value)
+    assert "mkdocs.yml:7: upstream.commit: Input should be a valid string" in str(raised.value)
     assert "mkdocs.yml:4: there is no setting timout\n  To mend: did you mean timeout?" in str(raised.value)

@@ -84,6 +84,12 @@ def test_figures_stay_text_wherever_they_stand(course):
     assert not re.search("<(b|em)>|href=.b", built)
 
 
+def test_a_figure_can_stand_in_a_title(course):
+    course.step("return {'sides': 6}", page="# A die of {{ figures.sides }} sides\n")
+    build(course)
+    assert "<title>A die of 6 sides" in course.read("site/lessons/a/index.html")
+
+
 def test_braces_in_code_and_heading_ids_are_left_alone(course):
     page = """
         # T

@@ -56,6 +56,7 @@ def test_without_the_checkout_steps_are_skipped_file_by_file(pinned, tmp_path):
         finished = pinned.gaai(*command, **nothing)
         assert (finished.code, "alpha" in finished.out) == (3, False)
     assert pinned.read("expected/a.txt") == before
+    assert "not run again" in pinned.ok("check", "--allow-missing", **nothing).out
     assert pinned.ok("run", "a", "--step", "two", **nothing).out == "needs nothing\n"
     pinned.write("plain/data/my [words].txt", "alpha\n")
     assert "3 citations could not be verified" in pinned.ok("check", GAAI_CHECKOUT="plain").out
@@ -109,3 +110,14 @@ def test_a_pin_that_cannot_be_fetched_changes_nothing(pinned, tmp_path):
     before = pinned.files()
     finished = pinned.gaai("pin", "2" * 40, GAAI_REMOTE=str(tmp_path / "nowhere"))
     assert (finished.code, "out of reach" in finished.err, pinned.files() == before) == (3, True, True)
+
+
+def test_a_first_pin_may_be_a_tag_which_becomes_its_commit(course, upstream):
+    upstream.git("tag", "2.10")
+    course.configure(upstream={"repository": upstream.url, "commit": "TAG"})
+    course.edit("mkdocs.yml", "TAG", "2.10")
+    finished = course.gaai("build")
+    assert (finished.code, "gaai pin" in finished.err) == (2, True)
+    course.ok("pin")
+    assert f"commit: {upstream.pin}\n" in course.read("mkdocs.yml")
+    course.ok("build")

@@ -21,7 +21,7 @@ plugins:
       # To study a repository, pin it here and run `gaai pin`:
       # upstream:
       #   repository: https://github.com/OWNER/NAME
-      #   commit: ALL-40-DIGITS
+      #   commit: main
 
 # Lessons that aren't listed here are added at the end.
 nav:
