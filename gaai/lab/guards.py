@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from gaai.lab.question import Digits, Question
+from gaai.lab.question import Question
 from gaai.lab.skill import Skill
-from gaai.lab.skills.sets import KEYWORDS, algebra, looks_like_a_set
+from gaai.lab.skills.sets import algebra, is_about_sets
 from gaai.lab.skills.voicings import chord_voicings
 
 
@@ -22,12 +22,7 @@ def _asks_for_voicings(question: Question) -> bool:
     return question.says("voicing")
 
 
-def _asks_for_algebra(question: Question) -> bool:
-    by_keyword = question.says(*KEYWORDS) and bool(question.terms)
-    return by_keyword or any(map(looks_like_a_set, question.all(Digits)))
-
-
 GUARDS = (
     Guard("deterministic-voicing", _asks_for_voicings, chord_voicings),
-    Guard("deterministic-algebra", _asks_for_algebra, algebra),
+    Guard("deterministic-algebra", is_about_sets, algebra),
 )

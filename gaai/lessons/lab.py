@@ -126,13 +126,17 @@ def model_goes() -> Figures:
     ]
     columns = ("message", "with the stand-in", "after it has gone", "same answer")
     table(columns, rows, caption="One process, before and after")
-    return {"survive": sum(after.status == 200 for _, after in outage()), "messages": len(MESSAGES)}
+    return {
+        "survive": sum(before.answer == after.answer for before, after in outage()),
+        "messages": len(MESSAGES),
+    }
 
 
 @step
 def what_it_logged() -> None:
-    for message, (_, after) in zip(MESSAGES, outage(), strict=True):
-        print(message, *(after.log or ["(no warning)"]), sep="\n  ")
+    pairs = zip(MESSAGES, outage(), strict=True)
+    rows = [(message, entry) for message, (_, after) in pairs for entry in after.log]
+    table(("message", "log entry"), rows, caption="The warnings after the stand-in had gone")
 
 
 @step

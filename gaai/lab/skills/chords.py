@@ -128,8 +128,11 @@ def _naming(notes: Sequence[Note], subject: str) -> Answer:
 def common_tones(question: Question) -> Answer:
     """Finds the notes that two or more chords or scales share."""
     names = question.all(Name)
-    about_notes = question.says("note", "tone") or not question.says("chords", "triads", "scales", "key")
-    if len(names) < 2 or not about_notes or not question.says("common", "both"):
+    # "Which chords do C and G have in common?" doesn't ask for notes.
+    other = names and {"chords", "triads", "scales", "key"} & {*question.before(names[0])}
+    about_notes = question.says("note", "tone") or (not other and question.tokens[-1] == "common")
+    plain = not question.says("chords", "triads", "scales", "key")
+    if len(names) < 2 or not (about_notes or plain) or not question.says("common", "both"):
         raise Declined("I can find the notes that two chords or scales share, such as Am7 and Fmaj7.")
     scales = question.says("scale", "scales", "key") and not question.says("chord", "triad")
     modal = not all(name.chord for name in names)

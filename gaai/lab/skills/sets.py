@@ -7,10 +7,18 @@ from gaai.lab.question import Digits, Name, Question
 from gaai.lab.skill import Answer, Declined, skill
 from gaai.music import PitchSet, spell
 
-KEYWORDS = ("prime", "vector", "forte", "z", "set")
+
+def is_about_sets(question: Question) -> bool:
+    """Whether it has something to analyse, and either a word of set theory or nothing but sets."""
+    keyword = question.says("prime", "vector", "forte", "class", "normal")
+    if keyword or (question.says("z") and question.says("related")):
+        return bool(question.terms)
+    if question.all(Name) or question.says("chord", "triad", "scale", "note"):
+        return False
+    return any(question.says("set") or _looks_like_a_set(digits) for digits in question.all(Digits))
 
 
-def looks_like_a_set(digits: Digits) -> bool:
+def _looks_like_a_set(digits: Digits) -> bool:
     """In brackets, or rising from 0 as a prime form does. 1984 is a year, and 022000 a fingering."""
     items = re.findall(r"\w+" if re.search(r"[\s,]", digits.text) else r"\w", digits.text)
     from_zero = items[0] == "0" and len(set(items)) == len(items) > 2
@@ -32,7 +40,7 @@ def looks_like_a_set(digits: Digits) -> bool:
 )
 def algebra(question: Question) -> Answer:
     """Analyses a pitch-class set, or compares two."""
-    if question.says(*KEYWORDS, "normal", "pitch") or any(map(looks_like_a_set, question.all(Digits))):
+    if is_about_sets(question):
         match _sets(question):
             case [one] if not question.says(
                 "transpose", "inversion", "common", "equivalent"
