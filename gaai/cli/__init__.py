@@ -1,5 +1,6 @@
 """Argument parsing and exit codes, nothing else. Commands import what they need, to keep start-up short."""
 
+import gc
 import io
 import os
 import sys
@@ -32,6 +33,7 @@ def _gaai(
 
 def main() -> None:
     """Run the command line, and turn errors into exit codes."""
+    gc.set_threshold(100_000)  # a build keeps most of what it makes, so frequent collections find little
     os.environ.setdefault("NO_MKDOCS_2_WARNING", "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -43,6 +45,8 @@ def main() -> None:
     except OSError as error:
         mend = "check the path, its permissions and the free space"
         _exit(CannotRun(error.strerror or str(error), file=error.filename, mend=mend))
+    finally:
+        gc.freeze()  # spares the interpreter a last walk through a whole site's objects
 
 
 def _exit(error: GaaiError) -> None:

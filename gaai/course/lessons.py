@@ -69,7 +69,7 @@ def read_lesson(root: Path, path: Path) -> Lesson | None:
     if not isinstance(node, yaml.MappingNode):
         return None
     fields = construct(node, page)
-    for key in map(str, fields):
+    for key in (str(each) for each in fields if each not in Options.model_fields):
         near = difflib.get_close_matches(key.lower(), Options.model_fields, 1, cutoff=0.83)
         if near and near[0] not in fields:
             mend = f"did you mean {near[0]}?"

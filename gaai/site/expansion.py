@@ -9,12 +9,14 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from gaai.errors import Mistake
+from gaai.errors import GaaiError, Mistake
 from gaai.site.cog_blocks import CogBlocks
-from gaai.site.macros import PageMacros
+from gaai.site.macros import TOKEN, PageMacros
 from gaai.site.markup import as_text, chunks, hide, hide_literals, reveal
 
 _PADDING = "\ufdd1\n"  # holds a line's number for Jinja's errors, and is then dropped
+_PLAIN = re.compile(r"""\{(?<!\{\{)\{ *(?:show\("(\w+)"\)|figures\.(\w+)) *\}\}""")
+_JINJA_GLOBALS = set(jinja2.Environment().globals)
 _MEND = "correct the macro; to show braces as they are, use a code fence or {% raw %}…{% endraw %}"
 
 
@@ -56,9 +58,11 @@ class Expander:
         text = re.sub(
             "\ufdd2(\\d+)\ufdd2", lambda found: written[int(found[1])], reveal(text).replace(_PADDING, "")
         )
-        return _set_apart(text, macros.token)
+        return _set_apart(text)
 
     def _render(self, text: str, macros: PageMacros, variables: Mapping[str, Any]) -> str:
+        if self._starts == ("{{", "{%", "{#") and (plain := _render_plainly(text, macros)) is not None:
+            return plain
         try:
             return self._environment.from_string(text).render(
                 {**variables, **macros.names(), "_gaai": macros}
@@ -79,7 +83,19 @@ class Expander:
         return text
 
 
-_JINJA_GLOBALS = set(jinja2.Environment().globals)
+def _render_plainly(text: str, macros: PageMacros) -> str | None:
+    """Expand a page that has only outputs and figures, since compiling it would be most of gaai's work.
+
+    None leaves the page to Jinja, which also names the line of any mistake.
+    """
+    if any(start in _PLAIN.sub(" ", text) for start in ("{{", "{%", "{#")):
+        return None
+    try:
+        return _PLAIN.sub(
+            lambda found: macros.show(found[1]) if found[1] else as_text(macros.figures[found[2]]), text
+        )
+    except (GaaiError, jinja2.UndefinedError):
+        return None
 
 
 @jinja2.pass_context
@@ -110,15 +126,16 @@ def _trusted(macro: Any) -> Any:
     return call
 
 
-def _set_apart(text: str, token: re.Pattern[str]) -> str:
+def _set_apart(text: str) -> str:
     """Make a paragraph of each token that has a line to itself."""
-    return re.sub(rf"^([ \t>]*){token.pattern}[ \t]*$", r"\1\n\g<0>\n\1", text, flags=re.MULTILINE)
+    alone = rf"\n([ \t>]*){TOKEN.pattern}[ \t]*(?=\n|\Z)"
+    return re.sub(alone, r"\n\1\g<0>\n\1", f"\n{text}")[1:]
 
 
 def fill(text: str, macros: PageMacros, *, indent: bool = False) -> str:
     """Replace the tokens in finished HTML, or with `indent` in Markdown, in one pass."""
     if not indent:
-        return macros.token.sub(macros.block, re.sub(f"<p>({macros.token.pattern})</p>", r"\1", text))
+        return TOKEN.sub(macros.block, re.sub(f"<p>({TOKEN.pattern})</p>", r"\1", text))
 
     def indented(found: re.Match[str]) -> str:
         before = text[text.rfind("\n", 0, found.start()) + 1 : found.start()]
@@ -126,4 +143,4 @@ def fill(text: str, macros: PageMacros, *, indent: bool = False) -> str:
         block = macros.block(found)
         return f"\n\n{block}\n\n" if margin is None else block.replace("\n", f"\n{margin}")
 
-    return macros.token.sub(indented, text)
+    return TOKEN.sub(indented, text)

@@ -51,14 +51,15 @@ class HtmlRenderer:
 
     def step(self, lesson: Lesson, step: Step) -> str:
         shown = [(text, view and self._view(view, step)) for text, view in parts(step.output)]
-        source = self.sources.setdefault(step.file, _source_address(step.file, lesson))
+        if step.file not in self.sources:
+            self.sources[step.file] = _source_address(step.file, lesson)
         return self._render(
             "_step.html",
             step=step,
             parts=shown,
             origin=origin(step),
             command=reproduction(lesson, step),
-            source=f"{get_relative_url(quote(source), self.url)}#L{step.line}",
+            source=f"{get_relative_url(quote(self.sources[step.file]), self.url)}#L{step.line}",
         )
 
     def excerpt(self, citation: Citation, address: str, label: str) -> str:

@@ -17,6 +17,9 @@ from gaai.site.publication import Publication
 from gaai.upstream.citations import Citation
 from gaai.upstream.lock import Anchor
 
+_PREFIX = f"gaai{os.urandom(8).hex()}x"  # no text can hold it by chance or by design
+TOKEN = re.compile(rf"{_PREFIX}(\d+)x")
+
 
 class Renderer(Protocol):
     """Gives blocks their final form: HTML for the site, Markdown for an export."""
@@ -61,8 +64,6 @@ class PageMacros:
         self.figures = Figures(result.figures if result else {})
         self._publication, self._renderer, self._result = publication, renderer, result
         self._blocks: list[str] = []
-        self._prefix = f"gaai{os.urandom(8).hex()}x"
-        self.token = re.compile(rf"{self._prefix}(\d+)x")
 
     def names(self) -> dict[str, Any]:
         """The names that a page can use."""
@@ -120,7 +121,7 @@ class PageMacros:
     def stash(self, block: str) -> Markup:
         """Keep a finished block aside, and return its token."""
         self._blocks.append(block)
-        return Markup(f"{self._prefix}{len(self._blocks) - 1}x")
+        return Markup(f"{_PREFIX}{len(self._blocks) - 1}x")
 
     def _resolve(self, anchor: Anchor) -> tuple[Citation, str]:
         if not all(isinstance(part, str) for part in vars(anchor).values()):

@@ -1,5 +1,6 @@
 """Telling a page's prose from its code, and making text that Markdown leaves alone."""
 
+import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -29,17 +30,22 @@ class Chunk:
     line: int
 
 
+def whole_lines(text: str) -> list[str]:
+    """The lines with their ends. Unlike `splitlines`, only a line feed ends one."""
+    return io.StringIO(text, newline="\n").readlines()
+
+
 def chunks(markdown: str, first_line: int) -> Iterator[Chunk]:
     """Split a page into prose, code fences and cog blocks."""
-    lines = re.findall(r"[^\n]*\n|[^\n]+", markdown)
-    start = index = 0
-    while index < len(lines):
+    lines, start = whole_lines(markdown), 0
+    for index, line in enumerate(lines):
+        if index < start or not ("```" in line or "~~~" in line or "[[[" in line):
+            continue
         kind, end = _block_at(lines, index)
         if kind != "prose":
             yield Chunk("prose", "".join(lines[start:index]), first_line + start)
             yield Chunk(kind, "".join(lines[index:end]), first_line + index)
             start = end
-        index = end
     yield Chunk("prose", "".join(lines[start:]), first_line + start)
 
 
@@ -61,7 +67,8 @@ def hide(text: str) -> str:
 
 def hide_literals(prose: str) -> str:
     """Hide heading ids and inline code from Jinja, except for the figures in that code."""
-    return _INLINE.sub(_hide_literal, prose) if "{" in prose else prose
+    paragraphs = prose.split("\n\n")
+    return "\n\n".join(_INLINE.sub(_hide_literal, each) if "{" in each else each for each in paragraphs)
 
 
 def _hide_literal(found: re.Match[str]) -> str:

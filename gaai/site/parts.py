@@ -1,16 +1,16 @@
 """What the site and the export have in common in showing a step."""
 
-import re
 import shlex
 from collections.abc import Iterator
 
 from gaai.course import Lesson, Output, Step
 from gaai.course.results import View
+from gaai.site.markup import whole_lines
 
 
 def parts(output: Output) -> Iterator[tuple[str, View | None]]:
     """An output's text in pieces, each with the view that stands for it, if one does."""
-    lines, position = re.findall(r"[^\n]*\n|[^\n]+", output.text), 0
+    lines, position = whole_lines(output.text), 0
     if not output.views:
         yield output.text, None
         return

@@ -2,12 +2,11 @@
 
 import logging
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import jinja2
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
-from mkdocs.livereload import LiveReloadServer
 from mkdocs.plugins import BasePlugin, event_priority
 from mkdocs.structure.files import File, Files
 from mkdocs.structure.pages import Page
@@ -22,7 +21,11 @@ from gaai.site.html import HtmlRenderer
 from gaai.site.macros import PageMacros
 from gaai.site.pages import Pages
 from gaai.site.publication import Publication
+from gaai.site.template_cache import TemplateCache
 from gaai.site.watch import Watcher
+
+if TYPE_CHECKING:
+    from mkdocs.livereload import LiveReloadServer
 
 log = logging.getLogger("mkdocs.plugins.gaai")
 
@@ -99,6 +102,7 @@ class GaaiPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
     def on_env(self, env: jinja2.Environment, /, *, config: MkDocsConfig, files: Files) -> None:
         publication, problems = self.publication, self.publication.problems
         self._close_runs()
+        env.bytecode_cache = TemplateCache(self._course)
         ran = [result.lesson.id for result in publication.results if not result.cached]
         names = f" ({', '.join(ran)})" if 0 < len(ran) <= 10 else ""
         log.info("gaai: %d lessons run%s, %d reused", len(ran), names, len(publication.lessons) - len(ran))
@@ -113,7 +117,7 @@ class GaaiPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
         if self._watcher:
             self._watcher.build_ended(publication.results, publication.cited_files)
 
-    def on_serve(self, server: LiveReloadServer, /, *, config: MkDocsConfig, builder: Any) -> None:
+    def on_serve(self, server: "LiveReloadServer", /, *, config: MkDocsConfig, builder: Any) -> None:
         if self._watcher:
             self._watcher.attach(server)
 

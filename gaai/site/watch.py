@@ -8,8 +8,7 @@ import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
-
-from mkdocs.livereload import LiveReloadServer
+from typing import TYPE_CHECKING
 
 from gaai.course import Result
 from gaai.course.expected import FOLDER as EXPECTED
@@ -19,6 +18,9 @@ from gaai.site.setup import media
 from gaai.steps.fingerprints import fingerprint, matching_files
 from gaai.steps.observer import is_library
 from gaai.upstream.lock import NAME as LOCK
+
+if TYPE_CHECKING:
+    from mkdocs.livereload import LiveReloadServer
 
 _INTERVAL = 0.3
 
@@ -36,7 +38,7 @@ class Watcher:
         self._stop = threading.Event()
         self._signals = Path(tempfile.mkdtemp(prefix="gaai-watch-"))
 
-    def attach(self, server: LiveReloadServer) -> None:
+    def attach(self, server: "LiveReloadServer") -> None:
         """Watch in the server's place, and signal it through a folder that only this writes to."""
         server.unwatch(str(self._docs))
         server.watch(str(self._signals))
