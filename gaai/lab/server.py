@@ -122,6 +122,8 @@ def serve(chatbot: Chatbot, host: str, port: int) -> None:
             f"the lab can't listen on port {port}: {reason}", mend="pass another --port"
         ) from None
     with listener:
+        # Connections inherit this; without it, each reply on a kept connection waits for a delayed ACK.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         log.log_to_console()
         shown = f"[{host}]" if ":" in host else host
         _log.info("Now listening on: http://%s:%d", shown, listener.getsockname()[1])

@@ -7,6 +7,7 @@ from gaai import diagram, step, table
 from gaai.lessons.exchange import show_exchange, show_log
 from gaai.lessons.host_study import paths, timing
 from gaai.lessons.host_study.tablature import shapes, show_shape
+from gaai.lessons.steering import ask_intent
 from gaai.music import Key, PitchSet, spell
 from gaai.probe import Reply, chatbot, in_process, timeline
 
@@ -86,9 +87,7 @@ def tablature() -> Figures:
 
 @step
 def beginner_chords() -> Figures:
-    found = shapes(
-        chatbot("steered").ask("Show me some easy beginner chords", intent="skill.beginnerchords").answer
-    )
+    found = shapes(ask_intent("Show me some easy beginner chords", "skill.beginnerchords").answer)
     rows = [
         (each.name, each.diagram, each.vextab, each.notes(each.drawn), each.verdict(each.drawn))
         for each in found
@@ -104,7 +103,7 @@ def question_for_a_skill() -> Figures:
 
 @step
 def relative_key_alone() -> Figures:
-    reply = chatbot("steered").ask(RELATIVE_MINOR, intent="skill.relativekey")
+    reply = ask_intent(RELATIVE_MINOR, "skill.relativekey")
     show_exchange("The skill.relativekey intent on its own, with", RELATIVE_MINOR, reply)
     return {
         "skill_confidence": f"{reply.confidence:.2f}",

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from gaai.gate import Entry, Gate, Verdict
 from gaai.gate import Reply as GateReply
+from gaai.lessons.steering import ask_intent
 from gaai.probe import Reply, chatbot
 
 
@@ -43,12 +44,12 @@ class Sitting:
     """The replies to a corpus. A prompt that names its intent is steered there; the rest go unaided."""
 
     def __init__(self, entries: Sequence[Entry]) -> None:
-        plain, steered = chatbot("no-model"), chatbot("steered")
+        plain = chatbot("no-model")
         self.entries = entries
         self._asked = {
-            entry.number: Asked(
-                entry, (steered if entry.routes_to else plain).ask(entry.prompt, entry.routes_to)
-            )
+            entry.number: steered_to(entry, entry.routes_to)
+            if entry.routes_to
+            else Asked(entry, plain.ask(entry.prompt))
             for entry in entries
             if not entry.skip
         }
@@ -79,7 +80,7 @@ class Sitting:
 
 def steered_to(entry: Entry, intent: str, scenario: str = "steered") -> Asked:
     """Ask one prompt of one intent."""
-    return Asked(entry, chatbot(scenario).ask(entry.prompt, intent))
+    return Asked(entry, ask_intent(entry.prompt, intent, scenario))
 
 
 def every_intent(entries: Iterable[Entry]) -> dict[str, dict[str, Reply]]:
