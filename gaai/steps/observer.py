@@ -1,6 +1,7 @@
 """Watching what a lesson's process touches, so that the cache needs no list from the author."""
 
 import functools
+import glob
 import importlib.machinery
 import os
 import shlex
@@ -19,6 +20,7 @@ from gaai.steps.fingerprints import fingerprint
 _STANDARD = os.path.dirname(os.__file__) + os.sep
 _INSTALLED = tuple(path + os.sep for path in {*site.getsitepackages(), site.getusersitepackages()})
 _INSTALLED = tuple(path for path in _INSTALLED if "-packages" in path)  # Windows lists the prefix too
+_MACHINE_STATE = ("/proc/", "/sys/")  # never twice the same, like a clock, and read by libraries on import
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT
 _ESCAPES = {
     "socket.__new__",
@@ -84,7 +86,7 @@ class Observer:
             kind = "status" if kind == "content" else kind  # large libraries are too slow to hash
             if kind == "module" or "__pycache__" in full:
                 return
-        elif full.startswith(_STANDARD):
+        elif full.startswith((_STANDARD, *_MACHINE_STATE)):
             return
         if (name := f"{kind}:{full}") not in self.inputs:
             with self._unobserved():
@@ -126,6 +128,9 @@ class Observer:
     def _listed(self, event: str, folder: object, caller: FrameType) -> None:
         file = caller.f_code.co_filename
         if file.startswith("<frozen importlib"):  # find_spec notes just the names that imports ask for
+            return
+        if file.startswith(os.path.join(_STANDARD, "importlib", "metadata")):  # it looks for packages alone
+            self.note("matches", os.path.join(glob.escape(_absolute(folder) or ""), "*-info"))
             return
         keeps_names_only = event == "os.listdir" or (is_library(file) and not file.startswith(_INSTALLED))
         self.note("names" if keeps_names_only else "entries", folder)

@@ -75,6 +75,13 @@ def test_work_in_a_temporary_folder_is_no_input(course):
     assert text(course.result(reuse=True)) == "['2']\n"
 
 
+def test_libraries_that_look_around_on_import_do_not_defeat_the_cache(course):
+    course.step("import importlib.metadata, psutil; importlib.metadata.entry_points()")
+    course.result()
+    course.write("lessons/.a.md.swp", "")
+    assert course.result(reuse=True).cached
+
+
 def test_a_variable_that_is_not_read_does_not_count(course, monkeypatch):
     course.step("print(1)")
     course.result()

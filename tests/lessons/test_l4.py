@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from gaai.course import load_course, run_lessons
 from gaai.lessons.host_study.paths import path
 from gaai.probe import Reply
 from tests.conftest import ROOT
@@ -22,14 +23,19 @@ def test_it_prints_every_published_line_in_order_with_no_checkout(tmp_path):
     assert [line for line in published if line and line not in printed] == []
 
 
-def test_mended_tablature_in_the_recording_changes_the_verdict_and_is_drift(tmp_path):
+@pytest.fixture
+def copy(tmp_path):
     for name in ("docs", "lessons", "expected", "recordings", "views"):
         shutil.copytree(ROOT / name, tmp_path / name)
     for name in ("mkdocs.yml", "gaai.lock"):
         shutil.copy(ROOT / name, tmp_path)
-    recording = tmp_path / "recordings/no-model.json"
+    return tmp_path
+
+
+def test_mended_tablature_in_the_recording_changes_the_verdict_and_is_drift(copy):
+    recording = copy / "recordings/no-model.json"
     recording.write_bytes(recording.read_bytes().replace(b"6/3 5/0 3/2 2/3", b"5/3 4/2 2/0 1/3"))
-    finished = gaai(tmp_path, "check", "l4")
+    finished = gaai(copy, "check", "l4")
     assert finished.code == 1
     assert "+The tablature 5/3 4/2 2/0 1/3: C E B G, which is Cmaj7" in finished.err
     assert "+drawn_wrong = 1" in finished.err
@@ -45,3 +51,9 @@ def test_mended_tablature_in_the_recording_changes_the_verdict_and_is_drift(tmp_
 )
 def test_the_paths_that_a_host_with_a_model_would_take(agent, ending):
     assert path(Reply(200, {"agentId": agent}))[-2:] == ending
+
+
+def test_a_replayed_lesson_is_cached(copy):
+    course = load_course(copy)
+    first, second = (run_lessons(course, course.select(["l4"]), reuse=True)[0] for _ in range(2))
+    assert second.cached and second.steps == first.steps
