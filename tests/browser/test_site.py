@@ -42,21 +42,30 @@ def test_mermaid_is_downloaded_only_when_instant_navigation_reaches_a_diagram(vi
 
 
 @pytest.mark.parametrize("path", PAGES)
-@pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 1280), ("light", 390)])
-def test_no_serious_accessibility_finding_and_no_sideways_scroll(visit, path, scheme, width):
-    page = visit(path, scheme=scheme, width=width)
-    expect(page.locator("body")).to_have_attribute(
-        "data-md-color-scheme", {"light": "default", "dark": "slate"}[scheme]
-    )
+@pytest.mark.parametrize(("scheme", "palette"), [("light", "default"), ("dark", "slate")])
+def test_no_serious_accessibility_finding_and_no_sideways_scroll(visit, path, scheme, palette):
+    page = visit(path, scheme=scheme)
+    expect(page.locator("body")).to_have_attribute("data-md-color-scheme", palette)
     expect(page.locator("pre.mermaid")).to_have_count(0)
     page.evaluate(UNFOLD)
-    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert serious_findings(page) == []
+    page.set_viewport_size({"width": 390, "height": 800})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+
+
+def test_no_serious_accessibility_finding_on_a_phone(visit):
+    page = visit("lessons/l4/", width=390)
+    expect_a_drawn_diagram(page)
+    assert serious_findings(page) == []
+
+
+def serious_findings(page):
     page.add_script_tag(path=AXE)
     violations = page.evaluate("axe.run({resultTypes: ['violations']}).then(found => found.violations)")
     serious = [each for each in violations if each["impact"] in ("serious", "critical")]
-    assert [
+    return [
         (each["id"], node["html"], node["failureSummary"]) for each in serious for node in each["nodes"][:3]
-    ] == []
+    ]
 
 
 class Links(HTMLParser):

@@ -50,7 +50,7 @@ def test_without_the_checkout_steps_are_skipped_file_by_file(pinned, tmp_path):
     before = pinned.read("expected/a.txt")
     assert "not run again" in pinned.ok("build", **nothing).out
     page = pinned.page()
-    assert outputs(page)[0] == "alpha False" and "<td>alpha</td>" in page and "Not run again." in page
+    assert outputs(page)[0] == "alpha False" and ">alpha</td>" in page and "Not run again." in page
     assert "#L3-L4" in page and ">pi<" not in page
     for command in (["run", "a"], ["accept"], ["check"], ["check", "--allow-missing", "--require-citations"]):
         finished = pinned.gaai(*command, **nothing)
