@@ -102,6 +102,11 @@ def question_for_a_skill() -> Figures:
 
 
 @step
+def question_for_the_model() -> None:
+    probe(RESOLUTION)
+
+
+@step
 def relative_key_alone() -> Figures:
     reply = ask_intent(RELATIVE_MINOR, "skill.relativekey")
     show_exchange("The skill.relativekey intent on its own, with", RELATIVE_MINOR, reply)
@@ -116,11 +121,6 @@ def keyword_path() -> Figures:
     accepting = {message: ", ".join(in_process().can_handle(message)) or "(none)" for message in MESSAGES}
     table(["message", "skills whose CanHandle accepts it"], accepting.items())
     return {"keyword_skill": accepting[RELATIVE_MINOR]}
-
-
-@step
-def question_for_the_model() -> None:
-    probe(RESOLUTION)
 
 
 @step
