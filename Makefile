@@ -7,7 +7,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 endif
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps
-COMPILE := uv pip compile --quiet pyproject.toml --universal --python-version 3.11 --generate-hashes --no-header --no-annotate
+# pip would compile on one core; and where PYTHONDONTWRITEBYTECODE is set, nothing else would compile at all.
+BYTECODE := $(BIN)/python -W ignore -m compileall -qq -j 0 .venv gaai || true
+LOCK := uv pip compile --quiet pyproject.toml --universal --python-version 3.11 --generate-hashes --no-header --no-annotate
 export NO_MKDOCS_2_WARNING := 1
 
 .PHONY: site serve test lint setup setup-dev scripts lock
@@ -35,10 +37,12 @@ setup-dev: .venv/dev.done
 	$(PYTHON) -m venv .venv
 	$(PIP) --no-compile --require-hashes -r requirements/site.txt
 	$(PIP) --editable .
+	@$(BYTECODE)
 	@touch $@
 
 .venv/dev.done: requirements/dev.txt .venv/site.done
 	$(PIP) --no-compile --require-hashes -r requirements/dev.txt
+	@$(BYTECODE)
 	@touch $@
 
 # Mermaid and axe-core. A failure is no error: pages then load the same Mermaid from a CDN.
@@ -49,5 +53,5 @@ node_modules/.package-lock.json: package-lock.json
 
 # After a change to the dependencies in pyproject.toml. This one needs uv.
 lock:
-	$(COMPILE) --group dev -o requirements/dev.txt
-	$(COMPILE) -c requirements/dev.txt -o requirements/site.txt
+	$(LOCK) --group dev -o requirements/dev.txt
+	$(LOCK) -c requirements/dev.txt -o requirements/site.txt
