@@ -117,6 +117,11 @@ class GaaiPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
         if self._watcher:
             self._watcher.build_ended(publication.results, publication.cited_files)
 
+    @event_priority(-100)
+    def on_post_page(self, output: str, /, *, page: Page, config: MkDocsConfig) -> str:
+        """mermaid2 unescapes carriage returns, which a browser would then take for line feeds."""
+        return output.replace("\r", "&#13;") if "mermaid2" in config.plugins else output
+
     def on_serve(self, server: "LiveReloadServer", /, *, config: MkDocsConfig, builder: Any) -> None:
         if self._watcher:
             self._watcher.attach(server)

@@ -54,6 +54,15 @@ def test_output_reaches_the_page_as_printed_through_cog_and_macros(course):
     assert course.read("lessons/a.md") == source
 
 
+def test_output_survives_mermaid2_which_writes_a_page_with_a_diagram_anew(course):
+    course.configure({"plugins": ["macros", "mermaid2", "gaai"]})
+    page = '```mermaid\nflowchart LR\n  A --> B\n```\n\n{{ show("one") }}\n'
+    course.step(f"print({HOSTILE!r}, end='')", page=page)
+    built = build(course)
+    assert outputs(built) == [HOSTILE]
+    assert "\r" not in built  # a browser would read it as a line feed
+
+
 def test_figures_stay_text_wherever_they_stand(course):
     page = """
         # T
