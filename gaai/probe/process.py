@@ -1,6 +1,7 @@
 """Starting a host's process, and stopping it with all that it started."""
 
 import os
+import secrets
 import signal
 import subprocess
 import sys
@@ -12,17 +13,20 @@ import psutil
 from gaai.probe.exchange import HostFailed
 
 _GRACE_SECONDS = 2
+_MARK = "GAAI_HOST_ID"  # descendants inherit it, so a daemon that left the tree can still be told
 
 
 class ProcessTree:
     """A command and its descendants. A string goes to the shell; a list is run as it is."""
 
     def __init__(self, command: str | Sequence[str], environment: Mapping[str, str]) -> None:
+        self._id = secrets.token_hex(16)
+        self._strangers = set(psutil.process_iter())
         try:
             self._root = subprocess.Popen(
                 command,
                 shell=isinstance(command, str),
-                env=environment,
+                env={**environment, _MARK: self._id},
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
@@ -47,6 +51,10 @@ class ProcessTree:
 
     def note_descendants(self) -> None:
         """Remember who runs now: once a parent has died, nothing else leads to its children."""
+        for process in set(psutil.process_iter()) - self._strangers - self._known:
+            with suppress(psutil.Error, OSError):
+                if process.environ().get(_MARK) == self._id:
+                    self._known.add(process)
         for process in list(self._known):
             with suppress(psutil.Error):
                 self._known.update(process.children(recursive=True))

@@ -1,4 +1,5 @@
 import os
+import shlex
 import socket
 import sys
 from contextlib import closing
@@ -21,6 +22,7 @@ from tests.probe.hosts import (
     host_words,
     reports,
 )
+from tests.throwaway import is_gone
 
 
 @pytest.fixture
@@ -50,6 +52,25 @@ def test_the_whole_tree_stops(report, fault):
     with launch(host_command("--report", report, "--fault", fault)) as host:
         assert host.ask(ALGEBRA).trace[0].elapsed_ms is not None
     assert all_stop(reports(report)[0]["pids"])
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the command is a POSIX shell's")
+def test_a_daemon_stops_with_its_own_host_and_no_other(tmp_path):
+    start = (
+        "import subprocess, sys; sleep = [sys.executable, '-c', 'import time; time.sleep(120)']; "
+        "print(subprocess.Popen(sleep, start_new_session=True).pid)"
+    )
+
+    def command(name):
+        daemon = f"{shlex.join([sys.executable, '-c', start])} > {shlex.quote(str(tmp_path / name))}"
+        return f"{daemon}; {host_command()}"
+
+    with launch(command("outer")):
+        with launch(command("inner")):
+            inner, outer = (int((tmp_path / name).read_text()) for name in ("inner", "outer"))
+            assert not is_gone(inner)
+        assert all_stop([inner]) and not is_gone(outer)
+    assert all_stop([outer])
 
 
 def test_the_tree_stops_on_an_interruption(report):
