@@ -1,6 +1,7 @@
 """The gaai plugin's settings in mkdocs.yml."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -8,7 +9,7 @@ import yaml
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from gaai.course.documents import child, compose, construct, line_of, validate
-from gaai.errors import Mistake
+from gaai.errors import GaaiError, Mistake
 from gaai.files import read_text, write_if_changed
 
 FILE = "mkdocs.yml"
@@ -64,6 +65,14 @@ def read_settings(root: Path, *, any_revision: bool = False) -> Settings:
         mend = "`gaai pin` puts the commit in the place of a tag, a branch or a short id"
         raise Mistake("the pin is not a commit's full id", file=FILE, line=line_of(commit), mend=mend)
     return settings
+
+
+def line_of_value(root: Path, path: Sequence[str | int]) -> int | None:
+    """Where a key under `values` stands, or the nearest one above it. None if the file can't tell."""
+    try:
+        return line_of(_plugin_node(read_text(root / FILE, FILE)), ["values", *path])
+    except GaaiError:
+        return None
 
 
 def write_commit(root: Path, old: str, new: str) -> None:

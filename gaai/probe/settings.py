@@ -1,6 +1,7 @@
 """The course's `hosts` setting: its scenarios, and what a host is given."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
@@ -82,8 +83,7 @@ class Hosts(_Section):
         if name not in self.scenarios:
             raise Mistake(
                 f"there is no scenario named {name!r}",
-                file="mkdocs.yml",
-                mend=f"use one of {', '.join(self.scenarios)}, or add it under {PLACE} > scenarios",
+                mend=f"use one of {', '.join(self.scenarios)}, or add it to mkdocs.yml: {PLACE} > scenarios",
             )
         return self.scenarios[name]
 
@@ -98,11 +98,17 @@ class Hosts(_Section):
 
 
 def _mistake(error: Mapping[str, Any]) -> Mistake:
-    path = [str(part) for part in error["loc"] if part != "[key]"]
-    place = " > ".join([PLACE, *path])
-    if error["type"] != "extra_forbidden":
-        problem = "Input should be a mapping" if error["type"] == "model_type" else error["msg"]
-        return Mistake(f"{place}: {problem}", file="mkdocs.yml", mend="see Probing a host, in the manual")
-    sections: dict[str, type[_Section]] = {"scenarios": Scenario, "index": VoicingIndex, "limits": Limits}
-    known = sections.get(path[0], Hosts).model_fields
-    return Mistake(f"{place}: there is no such setting", file="mkdocs.yml", mend=choose_from(path[-1], known))
+    from gaai.course.settings import (
+        FILE,
+        line_of_value,
+    )  # a lesson with sound settings needn't load the engine
+
+    path = [part for part in error["loc"] if part != "[key]"]
+    problem = "Input should be a mapping" if error["type"] == "model_type" else error["msg"]
+    mend = "see Probing a host, in the manual"
+    if error["type"] == "extra_forbidden":
+        sections: dict[str, type[_Section]] = {"scenarios": Scenario, "index": VoicingIndex, "limits": Limits}
+        problem = "there is no such setting"
+        mend = choose_from(str(path[-1]), sections.get(path[0], Hosts).model_fields)
+    place, line = " > ".join([PLACE, *map(str, path)]), line_of_value(Path.cwd(), ["hosts", *path])
+    return Mistake(f"{place}: {problem}", file=FILE, line=line, mend=mend)

@@ -1,7 +1,10 @@
+import re
+
 import pytest
 
 from gaai.errors import GaaiError
 from gaai.probe.settings import Hosts
+from tests.throwaway import Throwaway
 
 
 def test_yaml_scalars_become_text_and_a_scenario_has_the_last_word():
@@ -34,3 +37,40 @@ def test_a_mistake_is_named_with_its_place(value, said):
         Hosts.read(value)
     assert caught.value.exit_code == 2
     assert [each for each in ["mkdocs.yml", *said] if each not in str(caught.value)] == []
+
+
+CONFIG = """
+    site_name: Test
+    plugins:
+      - gaai:
+          values:
+            hosts:
+              scenarios:
+                a:
+                  steered: true
+              pass_through:
+                - HOME
+"""
+
+
+@pytest.fixture
+def probing(tmp_path):
+    course = Throwaway(tmp_path)
+    course.write("mkdocs.yml", CONFIG)
+    course.step("from gaai.probe import chatbot\nchatbot('b')")
+    return course
+
+
+@pytest.mark.parametrize("command", [("run", "a"), ("record", "--from-captures", ".")])
+def test_each_mistake_has_its_line(probing, command):
+    probing.edit("mkdocs.yml", "steered", "steerd")
+    probing.edit("mkdocs.yml", "HOME", "A=B")
+    finished = probing.gaai(*command)
+    assert finished.code == 2
+    assert re.findall(r"mkdocs\.yml:(\d+): ", finished.text) == ["8", "10"]
+
+
+def test_an_unknown_scenario_is_named_where_the_runner_asks_for_it(probing):
+    finished = probing.gaai("run", "a")
+    assert finished.code == 2
+    assert "lessons/a.py:5: there is no scenario named 'b'" in finished.text
