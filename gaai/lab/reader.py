@@ -21,6 +21,7 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+_EXPLAIN = re.compile(r"\b((walk|talk|run|take) (me|us) through|break ?down)\b", re.IGNORECASE)
 _ENDINGS = re.compile(r"['’](s|m|d|ve|re|ll)\b|\b(ca |do )?not (sure|know|remember|recall)\b", re.IGNORECASE)
 _STOPS = frozenset(",.?!;")
 _SMALL_TALK = re.compile(
@@ -50,6 +51,7 @@ class Reader:
         text = re.sub(r"\b(flat|sharp)(?=[0-9°]|m(aj|in|[0-9]|\b))", r"\1 ", text)  # "F sharp7"
         if text.isupper() and re.search("[H-LN-Z]", text):
             text = text.lower()
+        text = _EXPLAIN.sub("explain", text)
         row = [self._word(token) for token in _TOKEN.findall(text)]
         tokens = _without_small_talk(list(_scan(row)))
         return Question(message, tuple(tokens))

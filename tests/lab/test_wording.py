@@ -69,6 +69,10 @@ ANSWERED = {
     "prime form of 0 4 7 t": "**[0,2,5,8]**",
     "how do i play a b flat chord": "Voicings of **Bb**",
     "barre chord for Bm": "`x-2-4-4-3-2`",
+    "Could you walk me through the notes of an E augmented triad?": "**E G# B#**",
+    "Break down Cmaj9 into its notes": "**C E G B D**",
+    "WALK ME THROUGH THE NOTES IN BB MAJOR": "**Bb C D Eb F G A**",
+    "Put the progression Em C G D into the key of A": "**F#m D A E**",
     "D chord shape in drop-D": "`0-0-0-2-3-2`",
 }
 
@@ -106,6 +110,8 @@ REFUSED = [
     "Cmaj7 voicings on ukulele",
     "Cmaj7 voicings at the 5th fret",
     "how do I play the C major scale",
+    "walk down from C to Am",
+    "put C in G",
 ]
 
 FOR_A_MODEL = [

@@ -15,7 +15,7 @@ _SPELLINGS = parse_formula("1 b2 2 b3 3 4 #4 5 b6 6 b7 7 #1 bb3 #2 b4 #3 b5 bb6 
 @skill(
     "skill.transpose",
     words="transpose down above below higher lower raise key chord chords note progression scale"
-    " triad song melody",
+    " triad song melody put rewrite",
     terms=(Name, Interval),
     examples=[
         "Transpose G Em C D to A",
@@ -47,7 +47,7 @@ def transpose(question: Question) -> Answer:
         size = abs(intervals[0].semitones)
         how = f"{size} semitone{'s' * (size != 1)}"
         how = f"{_article(degree.interval_name)} ({how})" if intervals[0].degree else how
-    elif question.says("transpose"):
+    elif question.says("transpose", "put", "rewrite"):
         start, end = _tonic(items, sources, targets[0]), targets[0].root
         assert end
         down = down or (end.degree_above(start).semitones > 6 and not question.says("up"))
