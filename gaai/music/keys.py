@@ -83,6 +83,13 @@ class Key:
         return f"{self.tonic} {'minor' if self.minor else 'major'}"
 
 
+def keys_holding(chords: Sequence[Chord]) -> list[Key]:
+    """The keys whose scale has every note of the chords as they are spelled, from flats to sharps."""
+    notes = {note for chord in chords for note in chord.notes}
+    keys = (Key.with_sharps(sharps, minor=minor) for sharps in range(-7, 8) for minor in (False, True))
+    return [key for key in keys if notes <= set(key.notes)]
+
+
 def harmonise(scale: Sequence[Note], *, sevenths: bool = False) -> tuple[Chord, ...]:
     """Stack thirds on each note of a seven-note scale."""
     if len(scale) != 7:

@@ -2,7 +2,6 @@
 
 import re
 
-from gaai.gate.claims.keys import keys_holding
 from gaai.music import (
     TUNINGS,
     Chord,
@@ -16,6 +15,7 @@ from gaai.music import (
     name_chords,
     parse_notes,
 )
+from gaai.music.keys import keys_holding
 
 _NUMERALS = ("i", "ii", "iii", "iv", "v", "vi", "vii")
 

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from gaai.gate.claims.keys import keys_holding
 from gaai.gate.claims.notes import difference
 from gaai.gate.claims.prose import Mention, Prose
 from gaai.music import Chord, Degree, Key, Note, spell
+from gaai.music.keys import keys_holding
 
 _ROLES = {
     "avoid": "an avoid note",
@@ -86,7 +86,7 @@ def arpeggios(prose: Prose, chords: Sequence[Chord]) -> Iterator[str]:
     for chord in chords:
         if chord not in [each.chord for each in singly]:
             yield f"says nothing of {chord} by itself"
-    key = min(keys_holding(chords), key=lambda key: len(_leaving(key, singly)))
+    key = min(keys_holding(chords), key=lambda key: (len(_leaving(key, singly)), key.minor))
     if outside := _leaving(key, singly):
         yield f"{' and '.join(outside)}, outside {key}"
     for each in singly:

@@ -8,15 +8,9 @@ from functools import cache
 from gaai.gate.claims.notes import difference
 from gaai.gate.claims.prose import Prose
 from gaai.music import Chord, Key, Note, spell
+from gaai.music.keys import keys_holding
 
 _ORDER = re.compile(r"(?i)\border of (?:\w+ )?(?:sharps|flats)")
-_KEYS = [Key.with_sharps(sharps, minor=minor) for minor in (False, True) for sharps in range(-7, 8)]
-
-
-def keys_holding(chords: Sequence[Chord]) -> list[Key]:
-    """The keys whose scale has every note of these chords."""
-    notes = {note for chord in chords for note in chord.notes}
-    return [key for key in _KEYS if notes <= set(key.notes)]
 
 
 def relative_named(prose: Prose, key: Key) -> Iterator[str]:
@@ -41,7 +35,7 @@ def _related_key(prose: Prose, key: Key, relation: str, wanted: Key) -> Iterator
 
 def key_identified(prose: Prose, chords: Sequence[Chord]) -> Iterator[str]:
     """The first key that it names in words holds all the chords."""
-    fitting = keys_holding(chords)
+    fitting = sorted(keys_holding(chords), key=lambda key: key.minor)
     wanted = " or ".join(map(str, fitting))
     named = next((each.key for each in prose.mentions if each.key and each.scale), None)
     if named not in fitting:

@@ -7,7 +7,7 @@ from gaai.lab.question import Digits, Name, Numerals, Question
 from gaai.lab.skill import Answer, Declined, skill
 from gaai.lab.skills.scales import scale_title
 from gaai.music import Chord, Key, Note, ScaleType, spell
-from gaai.music.keys import harmonise, numeral
+from gaai.music.keys import harmonise, keys_holding, numeral
 
 _ROMAN = ("i", "ii", "iii", "iv", "v", "vi", "vii")
 
@@ -103,12 +103,6 @@ def _chord(item: str, diatonic: Sequence[Chord], *, cased: bool) -> Chord:
 
 def _listing(chords: Sequence[Chord], tonic: Note) -> str:
     return "\n".join(f"- {numeral(chord, tonic)}: **{chord}** ({spell(chord.notes)})" for chord in chords)
-
-
-def keys_holding(chords: Sequence[Chord]) -> list[Key]:
-    """The keys whose scale has every note of the chords, as they are spelled."""
-    keys = (Key.with_sharps(sharps, minor=minor) for sharps in range(-7, 8) for minor in (False, True))
-    return [key for key in keys if all(set(chord.notes) <= set(key.notes) for chord in chords)]
 
 
 @skill(

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from gaai.lab.question import Interval, Name, Question
 from gaai.lab.skill import Answer, Declined, skill
-from gaai.lab.skills.harmony import keys_holding
 from gaai.lab.skills.scales import scale_title
 from gaai.music import Degree, Note, parse_formula, spell
+from gaai.music.keys import keys_holding
 
 # The usual interval for each number of semitones comes first, then its other spellings.
 _SPELLINGS = parse_formula("1 b2 2 b3 3 4 #4 5 b6 6 b7 7 #1 bb3 #2 b4 #3 b5 bb6 #5 bb7 #6 b8")
