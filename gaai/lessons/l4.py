@@ -7,15 +7,11 @@ from gaai import diagram, step, table
 from gaai.lessons.exchange import show_exchange, show_log
 from gaai.lessons.host_study import paths, timing
 from gaai.lessons.host_study.tablature import shapes, show_shape
+from gaai.lessons.messages import ALGEBRA, MESSAGES, RELATIVE_MINOR, RESOLUTION, VOICINGS
 from gaai.lessons.steering import ask_intent
 from gaai.music import Key, PitchSet, spell
 from gaai.probe import Reply, chatbot, in_process, timeline
 
-ALGEBRA = "Are 0146 and 0137 z-related?"
-VOICINGS = "Show me Cmaj7 voicings"
-RELATIVE_MINOR = "What is the relative minor of C major?"
-RESOLUTION = "Why does a ii-V-I sound resolved?"
-MESSAGES = (ALGEBRA, VOICINGS, RELATIVE_MINOR, RESOLUTION)
 POST = "POST /api/chatbot/chat"
 
 Figures = dict[str, Any]
@@ -58,9 +54,7 @@ def algebra() -> None:
 @step
 def algebra_checked() -> None:
     sets = [PitchSet.parse(digits) for digits in re.findall(r"\d+", ALGEBRA)]
-    rows = [
-        (each, each.forte_name, " ".join(map(str, each.interval_vector)), each.z_partner) for each in sets
-    ]
+    rows = [(each, each.forte_name, spell(each.interval_vector), each.z_partner) for each in sets]
     table(["set", "Forte's name", "interval-class vector", "Z-partner"], rows)
 
 

@@ -17,17 +17,12 @@ from gaai.lab.skills import SKILLS
 from gaai.lab.trace import Trace
 from gaai.lessons import lab_corpus, lab_exercises
 from gaai.lessons.lab_model import stand_in
+from gaai.lessons.messages import ALGEBRA, MESSAGES, RELATIVE_MINOR, RESOLUTION, VOICINGS
 from gaai.music import Chord, from_vextab, spell
 from gaai.probe import Chatbot, Reply, chatbot, launch
 
 Figures = Mapping[str, object]
 
-# Lesson 4's messages. Importing its runner would add its steps to this lesson.
-ALGEBRA = "Are 0146 and 0137 z-related?"
-VOICINGS = "Show me Cmaj7 voicings"
-RELATIVE_MINOR = "What is the relative minor of C major?"
-RESOLUTION = "Why does a ii-V-I sound resolved?"
-MESSAGES = (ALGEBRA, VOICINGS, RELATIVE_MINOR, RESOLUTION)
 AWKWARD = (
     "relativ minr of f sharp majr",
     "what notes are in a d♭m7♭5",
