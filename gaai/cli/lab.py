@@ -1,8 +1,6 @@
 """gaai lab, gaai ask."""
 
-import io
 import json
-import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -53,7 +51,6 @@ def lab(
     from gaai.lab.server import address, serve
 
     host, port = address(port, os.environ.get("ASPNETCORE_URLS"))
-    _write_any_character()
     serve(_chatbot(ollama, embedding_model, chat_model, min_confidence), host, port)
 
 
@@ -85,7 +82,6 @@ def ask(
         chatbot = _chatbot(ollama, embedding_model, chat_model, min_confidence)
         chatbot.warm_up()
         status, body = contract.chat(chatbot, message, Trace())
-    _write_any_character()
     print(json.dumps(body, indent=2) if as_json else terminal.render(status, body))
     if status != 200:
         raise typer.Exit(Mistake.exit_code if 400 <= status < 500 else CannotRun.exit_code)
@@ -96,9 +92,3 @@ def _chatbot(url: str | None, embedding: str, chat: str, min_confidence: float) 
     from gaai.lab.ollama import Models, Ollama
 
     return Chatbot(Ollama(Models(url, embedding, chat)) if url else None, min_confidence=min_confidence)
-
-
-def _write_any_character() -> None:
-    """On Windows, redirected output has a code page without ° or ♭."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
