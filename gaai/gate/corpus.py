@@ -144,8 +144,7 @@ def _claims(claims: dict[str, str], item: Table, findings: Findings) -> list[Che
         try:
             checks.append(Holds(claim(kind, argument)))
         except Mistake as error:
-            line = line_of(item, ["claims", kind])
-            findings.problems.append(Mistake(error.message, file=item.file, line=line, mend=error.mend))
+            findings.problems.append(error.at(item.file, line_of(item, ["claims", kind])))
     return checks
 
 
