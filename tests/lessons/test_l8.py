@@ -1,10 +1,7 @@
 """Lesson 8, run as a reader runs it. l8_published.txt holds the output that the first course published."""
 
-import os
 import re
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -14,6 +11,7 @@ from gaai.gate.signatures import FOLDER, folder_signatures
 from gaai.lab.chatbot import Chatbot, NeedsModel
 from gaai.lab.trace import Trace
 from gaai.lessons.gate_study.looseness import semitone_higher
+from tests.throwaway import gaai
 
 ROOT = Path(__file__).parents[2]
 
@@ -24,16 +22,6 @@ def read(path):
 
 def lines(text):
     return [" ".join(line.split()) for line in text.splitlines()]
-
-
-def gaai(*arguments, checkout, course=ROOT):
-    return subprocess.run(
-        [sys.executable, "-m", "gaai", *arguments],
-        cwd=course,
-        env={**os.environ, "GAAI_CHECKOUT": str(checkout)},
-        capture_output=True,
-        encoding="utf-8",
-    )
 
 
 @pytest.fixture
@@ -57,9 +45,9 @@ def test_the_accepted_output_has_every_published_line_in_order():
 
 
 def test_the_data_files_alone_give_the_accepted_output(data_files):
-    run = gaai("run", "l8", checkout=data_files)
-    assert run.returncode == 0, run.stderr
-    assert run.stdout == read("expected/l8.txt")
+    run = gaai(ROOT, "run", "l8", GAAI_CHECKOUT=str(data_files))
+    assert run.code == 0, run.err
+    assert run.out == read("expected/l8.txt")
 
 
 def test_a_changed_answer_changes_the_verdict_and_fails_the_check(data_files, tmp_path):
@@ -71,26 +59,26 @@ def test_a_changed_answer_changes_the_verdict_and_fails_the_check(data_files, tm
     changed = read("recordings/steered.json").replace("contains B, D, and F#.", "contains B, D, and F.")
     (course / "recordings/steered.json").write_text(changed, encoding="utf-8")
 
-    check = gaai("check", "l8", checkout=data_files, course=course)
-    assert check.returncode == 1, check.stderr
-    assert re.search(r'\+68 +which notes form a B minor triad .* missing "F#"', check.stderr)
-    assert "B D F has F in place of F#" in check.stderr
+    check = gaai(course, "check", "l8", GAAI_CHECKOUT=str(data_files))
+    assert check.code == 1, check.err
+    assert re.search(r'\+68 +which notes form a B minor triad .* missing "F#"', check.err)
+    assert "B D F has F in place of F#" in check.err
 
 
 def test_without_a_checkout_the_exam_rejects_the_wrong_answers_and_no_others(tmp_path):
-    run = gaai("run", "l8", "--step", "exam_verdicts", checkout=tmp_path)
-    assert run.returncode == 0, run.stderr
+    run = gaai(ROOT, "run", "l8", "--step", "exam_verdicts", GAAI_CHECKOUT=str(tmp_path))
+    assert run.code == 0, run.err
     error_sentence = {10, 11, 16, 17, 21, 22, 27, 31, 34, 35, 44, 45, 60}
     wrong_music = {3, 20, 24, 26, 38, 39, 43, 49}
     wrong_tablature = {70, 73}
-    rejected = {int(line.split()[0]) for line in run.stdout.splitlines()[1:]}
+    rejected = {int(line.split()[0]) for line in run.out.splitlines()[1:]}
     assert rejected == error_sentence | wrong_music | wrong_tablature
 
 
 def test_without_a_checkout_the_exam_catches_95_per_cent_of_the_mutants(tmp_path):
-    run = gaai("run", "l8", "--step", "exam_mutants", checkout=tmp_path)
-    assert run.returncode == 0, run.stderr
-    kind, made, caught, _ = run.stdout.splitlines()[-1].split()
+    run = gaai(ROOT, "run", "l8", "--step", "exam_mutants", GAAI_CHECKOUT=str(tmp_path))
+    assert run.code == 0, run.err
+    kind, made, caught, _ = run.out.splitlines()[-1].split()
     assert kind == "all"
     assert int(made) > 1000
     assert int(caught) >= 0.95 * int(made)

@@ -1,7 +1,6 @@
 """The Lab lesson, run as a reader runs it."""
 
 import json
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +9,7 @@ import httpx
 import pytest
 
 from gaai.lessons.lab_model import SENTENCE, stand_in
+from tests import throwaway
 
 ROOT = Path(__file__).parents[2]
 ACCEPTED = (ROOT / "expected/lab.txt").read_text(encoding="utf-8")
@@ -18,20 +18,18 @@ ACCEPTED = (ROOT / "expected/lab.txt").read_text(encoding="utf-8")
 def gaai(*arguments, checkout):
     # A model server in the reader's environment must not reach the lesson's lab.
     with stand_in() as url:
-        environment = {**os.environ, "GAAI_CHECKOUT": str(checkout), "Ollama__BaseUrl": url}
-        command = [sys.executable, "-m", "gaai", *arguments]
-        return subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, encoding="utf-8")
+        return throwaway.gaai(ROOT, *arguments, GAAI_CHECKOUT=str(checkout), Ollama__BaseUrl=url)
 
 
 def test_it_prints_what_was_accepted(ga_checkout):
     result = gaai("run", "lab", checkout=ga_checkout)
-    assert (result.returncode, result.stdout) == (0, ACCEPTED), result.stderr
+    assert (result.code, result.out) == (0, ACCEPTED), result.err
 
 
 def test_only_the_step_on_the_corpus_needs_the_checkout(tmp_path):
     result = gaai("check", "lab", "--allow-missing", checkout=tmp_path)
-    report = result.stdout + result.stderr
-    assert result.returncode == 0, report
+    report = result.text
+    assert result.code == 0, report
     steps = [line.removeprefix("== ") for line in ACCEPTED.splitlines() if line.startswith("== ")]
     assert [step for step in steps if f"step {step} " in report] == ["corpus"], report
 

@@ -8,9 +8,8 @@ import time
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-import psutil
-
 from gaai.probe.host import Launch, LiveHost
+from tests.throwaway import is_gone
 
 HERE = Path(__file__).parent
 CAPTURES = HERE / "captures"
@@ -66,12 +65,5 @@ def eventually(holds, seconds=30):
     return holds()
 
 
-def is_running(pid):
-    try:
-        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
-
-
 def all_stop(pids):
-    return bool(pids) and eventually(lambda: not any(map(is_running, pids)), seconds=10)
+    return bool(pids) and eventually(lambda: all(map(is_gone, pids)), seconds=10)
