@@ -44,6 +44,7 @@ nav:
           - manual/commands.md
           - manual/settings.md
           - manual/benchmark.md
+          - manual/architecture.md
       - Studying chatbots:
           - manual/probing.md
           - manual/audit.md

@@ -23,8 +23,8 @@ from typing import Any, TypeVar
 
 import psutil
 
-from gaai.gate import BANNED_PHRASES, DEGRADED_MARKERS, Gate, load_corpus
-from gaai.gate.pool import Pool, members
+from gaai.ga.gate import BANNED_PHRASES, DEGRADED_MARKERS, Gate, load_corpus
+from gaai.ga.gate.pool import Pool, members
 
 MOST_TIME = 1 / 5
 MOST_MEGABYTES = 500

@@ -35,9 +35,9 @@ def work(lesson, step):
 # What gaai adds to MkDocs: reading the course, checking the cache, comparing, and expanding the pages.
 OWN_SHARE = """\
 from pathlib import Path
-from gaai.course import load_course, run_lessons
+from gaai.engine import load_course, run_lessons
 from gaai.site.commands import expand_pages
-from gaai.site.publication import Publication
+from gaai.engine.publication import Publication
 
 course = load_course(Path.cwd())
 results = {result.lesson.id: result for result in run_lessons(course, course.select(), reuse=True)}

@@ -1,10 +1,11 @@
 """What a lesson's runner imports. It needs the standard library alone, since every lesson pays for it."""
 
+from gaai import released as _released  # noqa: F401
 from gaai.errors import CannotRun, Unavailable
-from gaai.steps import pinned
-from gaai.steps.commands import command
-from gaai.steps.session import replayed, setting, shared, step
-from gaai.steps.views import diagram, picture, table, view
+from gaai.runtime import pinned
+from gaai.runtime.commands import command
+from gaai.runtime.session import replayed, setting, shared, step
+from gaai.runtime.views import diagram, picture, table, view
 
 __all__ = [
     "CannotRun",

@@ -11,8 +11,9 @@ GaaiError
 import difflib
 import os
 import re
-from collections.abc import Iterable
-from typing import Any, Self
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Self
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -54,6 +55,13 @@ class GaaiError(Exception):
         if self.file is None:
             self.file, self.line = file, line
         return self
+
+    def plain(self) -> "GaaiError":
+        """A copy of one of the classes here, which any other process can unpickle."""
+        kind = next(
+            each for each in (Unavailable, CannotRun, Drift, Mistake, GaaiError) if isinstance(self, each)
+        )
+        return kind(self.message, file=self.file, line=self.line, mend=self.mend, detail=self.detail)
 
     def __str__(self) -> str:
         # The bar keeps a CI runner from reading a quoted line as one of its own commands.
@@ -112,22 +120,18 @@ def raise_any(problems: Iterable[GaaiError]) -> None:
         raise Problems(found)
 
 
+@contextmanager
+def gathering(problems: list[GaaiError]) -> Iterator[None]:
+    """Add what the block raises to the problems, and go on."""
+    try:
+        yield
+    except GaaiError as error:
+        problems += flatten(error)
+
+
 def choose_from(name: str, known: Iterable[str]) -> str:
     """The mend for a misspelled name: the nearest known one, or else the list."""
     names = list(known)
     if near := difflib.get_close_matches(name, names, 1):
         return f"did you mean {near[0]}?"
     return "use one of " + ", ".join(names[:20]) if names else "define it first"
-
-
-def pack(error: GaaiError) -> dict[str, Any]:
-    """A single problem as JSON, to cross from a lesson's process."""
-    fields = {name: getattr(error, name) for name in ("message", "file", "line", "mend", "detail")}
-    return {"exit_code": error.exit_code, **fields}
-
-
-def unpack(packed: dict[str, Any]) -> GaaiError:
-    """The problem that `pack` stored."""
-    fields = dict(packed)
-    kind = {each.exit_code: each for each in (Drift, Mistake, CannotRun)}[fields.pop("exit_code")]
-    return kind(**fields)

@@ -9,6 +9,16 @@ ROOT = Path(__file__).parent.parent
 CORPUS = "Tests/Apps/GaChatbot.Api.Tests/Corpus/prompts.yaml"
 CHECKOUT = Path(os.environ.get("GAAI_CHECKOUT") or ROOT / ".ga").resolve()
 
+pytest_plugins = ["tests.browsing"]
+collect_ignore = [] if (ROOT / "gaai/ga").is_dir() else ["ga", "lessons"]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("browser"))  # one build and one browser serve them all
+
 
 @pytest.fixture(scope="session")
 def ga_checkout():

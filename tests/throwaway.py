@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import psutil
 import yaml
 
-from gaai.course import load_course, run_lessons
+from gaai.engine import load_course, run_lessons
 
 OUTER = ("GAAI_CHECKOUT", "GA_REMOTE", "GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY", "GITHUB_WORKSPACE")
 

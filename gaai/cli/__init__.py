@@ -3,17 +3,23 @@
 import gc
 import io
 import os
+import signal
 import sys
 from typing import Annotated
 
 import typer
 
-from gaai.cli import audit, hosts, lab, lessons, pin, site
+from gaai.cli import lessons, pin, site
+from gaai.console import HAS_GA
 from gaai.errors import CannotRun, GaaiError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for _commands in (lessons, site, pin, hosts, audit, lab):
+for _commands in (site, lessons, pin):
     app.add_typer(_commands.app)
+if HAS_GA:
+    from gaai.ga import commands
+
+    app.add_typer(commands.app)
 
 
 def _version(asked: bool) -> None:
@@ -35,6 +41,7 @@ def main() -> None:
     """Run the command line, and turn errors into exit codes."""
     gc.set_threshold(100_000)  # a build keeps most of what it makes, so frequent collections find little
     os.environ.setdefault("NO_MKDOCS_2_WARNING", "1")
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # a cancelled job tidies up too
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -2,21 +2,24 @@
 
 import re
 import sys
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from gaai.cli import github
-from gaai.cli.console import Ids, Jobs, count, lesson_progress, note, say
-from gaai.cli.hosts import LIVE_TIMEOUT, HostCommand, Url, live_hosts
-from gaai.errors import CannotRun, GaaiError, Mistake, choose_from, flatten, raise_any
+from gaai.console import HAS_GA, HostCommand, Ids, Jobs, Url, count, lesson_progress, note, say
+from gaai.errors import CannotRun, GaaiError, Mistake, choose_from, flatten, gathering, raise_any
 from gaai.files import exclusive, shown_path
+
+if TYPE_CHECKING:
+    from gaai.engine import Course
 
 app = typer.Typer()
 
 
-@app.command()
+@app.command(rich_help_panel="Lessons")
 def run(
     lesson: Annotated[str, typer.Argument(metavar="ID", help="The lesson's id.")],
     step: Annotated[str | None, typer.Option(metavar="NAME", help="Print this step's output alone.")] = None,
@@ -24,15 +27,13 @@ def run(
     url: Url = None,
 ) -> None:
     """Run a lesson and print its output, as expected/ID.txt would hold it."""
-    from gaai.course import load_course, run_lessons
-    from gaai.course.expected import transcript
+    from gaai.engine import load_course, run_lessons
+    from gaai.engine.expected import transcript
 
     course = load_course(Path.cwd())
     lessons = course.select([lesson])
-    with live_hosts(course, host_command, url) as environment:
-        (result,) = run_lessons(
-            course, lessons, environment=environment, until=step, timeout=_limit(environment)
-        )
+    with _live(course, host_command, url) as live:
+        (result,) = run_lessons(course, lessons, live=live, until=step)
     for text in result.notes:
         note(text)
     if step is None or result.blocked:
@@ -53,7 +54,7 @@ def run(
     sys.stdout.flush()
 
 
-@app.command()
+@app.command(rich_help_panel="Lessons")
 def check(
     ids: Ids = None,
     allow_missing: Annotated[
@@ -71,10 +72,10 @@ def check(
     url: Url = None,
 ) -> None:
     """Run lessons afresh, and compare them with expected/."""
-    from gaai.course import load_course, run_lessons
-    from gaai.course.flakiness import compare_repeats
+    from gaai.engine import load_course, run_lessons
+    from gaai.engine.flakiness import compare_repeats
+    from gaai.engine.publication import Publication
     from gaai.site.commands import expand_pages
-    from gaai.site.publication import Publication
 
     index, shares = _shard(shard)
     root = Path.cwd()
@@ -84,9 +85,8 @@ def check(
         rounds = []
         with lesson_progress(len(lessons) * repeat) as progress:
             for _ in range(repeat):
-                with live_hosts(course, host_command, url) as environment:
-                    options = {"environment": environment, "timeout": _limit(environment), "jobs": jobs}
-                    rounds.append(run_lessons(course, lessons, progress=progress, **options))
+                with _live(course, host_command, url) as live:
+                    rounds.append(run_lessons(course, lessons, progress=progress, live=live, jobs=jobs))
         runs = {results[0].lesson.id: results for results in zip(*rounds, strict=True)}
         whole = not ids and index == 1
         publication = Publication(
@@ -113,10 +113,10 @@ def check(
     raise_any(problems)
 
 
-@app.command()
+@app.command(rich_help_panel="Lessons")
 def accept(ids: Ids = None, jobs: Jobs = None) -> None:
     """Run lessons afresh, and write their outputs into expected/."""
-    from gaai.course import expected, load_course, run_lessons
+    from gaai.engine import expected, load_course, run_lessons
 
     course = load_course(Path.cwd())
     lessons = course.select(ids)
@@ -127,18 +127,14 @@ def accept(ids: Ids = None, jobs: Jobs = None) -> None:
         for result in results:
             for text in result.notes:
                 note(text)
-            try:
+            with gathering(problems):
                 raise_any([*result.problems, *result.skipped])
                 changed = expected.accept(course.root, result)
                 say(f"{result.lesson.id}: {'accepted' if changed else 'unchanged'}")
-            except GaaiError as error:
-                problems.append(error)
         for orphan in [] if ids else expected.orphans(course):
-            try:
+            with gathering(problems):
                 expected.remove(orphan)
                 say(f"{shown_path(orphan, course.root)}: removed, since it has no lesson")
-            except GaaiError as error:
-                problems.append(error)
     raise_any(problems)
 
 
@@ -151,5 +147,12 @@ def _shard(text: str) -> tuple[int, int]:
     return int(found[1]), int(found[2])
 
 
-def _limit(environment: dict[str, str]) -> float | None:
-    return LIVE_TIMEOUT if environment else None
+def _live(course: "Course", command: str | None, url: str | None) -> AbstractContextManager[str | None]:
+    """The address at which lessons reach live hosts, if either option was given."""
+    if command is None and url is None:
+        return nullcontext()
+    if not HAS_GA:
+        raise Mistake("this gaai probes no hosts", mend="leave out --host-command and --url")
+    from gaai.ga.commands.hosts import live_hosts
+
+    return live_hosts(course, command, url)

@@ -5,20 +5,20 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gaai.cli.console import count, lesson_progress, say
+from gaai.console import count, lesson_progress, say
 from gaai.errors import Drift, raise_any
 
 if TYPE_CHECKING:
-    from gaai.site.pinning import Pinning
+    from gaai.engine.pinning import Pinning
     from gaai.upstream.lock import Anchor, Place
 
 app = typer.Typer()
 
 
-@app.command()
+@app.command(rich_help_panel="Studying a repository")
 def fetch() -> None:
     """Fetch the locked files of the pinned repository."""
-    from gaai.course import load_course
+    from gaai.engine import load_course
     from gaai.upstream.fetch import fetch as fetch_files
     from gaai.upstream.lock import read_lock
 
@@ -26,18 +26,18 @@ def fetch() -> None:
     say(fetch_files(course.checkout_folder, course.remote, course.upstream.commit, read_lock(course.root)))
 
 
-@app.command()
+@app.command(rich_help_panel="Studying a repository")
 def pin(
     commit: Annotated[str | None, typer.Argument(help="Move the pin to this commit, branch or tag.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, and change nothing.")] = False,
 ) -> None:
     """Lock the files that lessons read and the lines that they cite; or move the pin."""
-    from gaai.course import load_course
-    from gaai.site import pinning
+    from gaai.engine import load_course, pinning
+    from gaai.site.commands import expand_pages
 
     course = load_course(Path.cwd(), any_revision=True)
     with lesson_progress(len(course.lessons)) as progress:
-        outcome = pinning.pin(course, commit, dry_run=dry_run, progress=progress)
+        outcome = pinning.pin(course, commit, expand_pages, dry_run=dry_run, progress=progress)
     lock = outcome.lock
     if moving := outcome.old_commit != lock.commit:
         _report(outcome)

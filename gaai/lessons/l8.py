@@ -6,7 +6,7 @@ from pathlib import Path
 
 from gaai import pinned, shared, step
 from gaai.files import read_text
-from gaai.gate import (
+from gaai.ga.gate import (
     BANNED_PHRASES,
     CORPUS_PATH,
     DEGRADED_MARKERS,
@@ -18,14 +18,14 @@ from gaai.gate import (
     strict,
     text_checks,
 )
-from gaai.gate.entry import DEFAULT_MIN_LENGTH
-from gaai.gate.mutants.edits import MOST_PLACES
-from gaai.lessons.gate_study import looseness, mutation, routes, tables, theory
-from gaai.lessons.gate_study.evidence import show_answer, show_log, show_pass
-from gaai.lessons.gate_study.heatmap import show_heatmap
-from gaai.lessons.gate_study.sitting import Sitting, every_intent, steered_to
-from gaai.music import PitchSet
-from gaai.probe import Reply
+from gaai.ga.gate.entry import DEFAULT_MIN_LENGTH
+from gaai.ga.gate.mutants.edits import MOST_PLACES
+from gaai.ga.music import PitchSet
+from gaai.ga.probe import Reply
+from gaai.ga.studies.gate_study import looseness, mutation, routes, tables, theory
+from gaai.ga.studies.gate_study.asked import AskedCorpus, every_intent, steered_to
+from gaai.ga.studies.gate_study.evidence import show_answer, show_log, show_pass
+from gaai.ga.studies.gate_study.heatmap import show_heatmap
 
 Figures = Mapping[str, object]
 
@@ -42,15 +42,15 @@ def ga_corpus() -> Corpus:
 
 
 @shared
-def ga() -> Sitting:
+def ga() -> AskedCorpus:
     """GA's corpus, asked."""
-    return Sitting(ga_corpus().entries)
+    return AskedCorpus(ga_corpus().entries)
 
 
 @shared
-def exam() -> Sitting:
+def exam() -> AskedCorpus:
     """The course's exam, asked. It needs the recordings alone."""
-    return Sitting(load_corpus(read_text(Path(EXAM_PATH)), EXAM_PATH).entries)
+    return AskedCorpus(load_corpus(read_text(Path(EXAM_PATH)), EXAM_PATH).entries)
 
 
 @shared

@@ -6,20 +6,19 @@ import re
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack
-from typing import Any
 
 from gaai import pinned, shared, step, table, view
-from gaai.gate import CORPUS_PATH, load_corpus
-from gaai.lab import contract
-from gaai.lab.chatbot import Chatbot as Lab
-from gaai.lab.guards import GUARDS
-from gaai.lab.skills import SKILLS
-from gaai.lab.trace import Trace
-from gaai.lessons import lab_corpus, lab_exercises
-from gaai.lessons.lab_model import stand_in
-from gaai.lessons.messages import ALGEBRA, MESSAGES, RELATIVE_MINOR, RESOLUTION, VOICINGS
-from gaai.music import Chord, from_vextab, spell
-from gaai.probe import Chatbot, Reply, chatbot, launch
+from gaai.ga.gate import CORPUS_PATH, load_corpus
+from gaai.ga.lab import contract
+from gaai.ga.lab.chatbot import Lab
+from gaai.ga.lab.guards import GUARDS
+from gaai.ga.lab.skills import SKILLS
+from gaai.ga.lab.trace import Trace
+from gaai.ga.music import Chord, from_vextab, spell
+from gaai.ga.probe import Chatbot, Reply, chatbot, launch
+from gaai.ga.studies import lab_corpus, lab_exercises
+from gaai.ga.studies.lab_model import stand_in
+from gaai.ga.studies.messages import ALGEBRA, MESSAGES, RELATIVE_MINOR, RESOLUTION, VOICINGS
 
 Figures = Mapping[str, object]
 
@@ -108,7 +107,7 @@ def open_question() -> Figures:
 
 @step
 def awkward() -> Figures:
-    rows = [(message, gist(no_model()[message].body)) for message in AWKWARD]
+    rows = [(message, gist(no_model()[message])) for message in AWKWARD]
     table(("message", "the first line of the reply"), rows, caption="Slips, and questions to refuse")
     return {"blank": no_model()[" "].status, "oversized": no_model()["x" * 2001].status}
 
@@ -166,10 +165,9 @@ def exercise_guard() -> None:
 @step
 def exercise_no_guards() -> None:
     for message in (ALGEBRA, VOICINGS):
-        _, guarded = contract.chat(Lab(), message, Trace())
-        _, routed = contract.chat(Lab(guards=()), message, Trace())
+        guarded, routed = (Reply(*contract.chat(lab, message, Trace())) for lab in (Lab(), Lab(guards=())))
         same = "the same answer" if sentence(guarded) == sentence(routed) else "another answer"
-        print(f"{message}\n  {guarded['routingMethod']} becomes {routed['routingMethod']}, with {same}")
+        print(f"{message}\n  {guarded.routing_method} becomes {routed.routing_method}, with {same}")
 
 
 def both(message: str) -> dict[str, Reply]:
@@ -180,8 +178,7 @@ def both(message: str) -> dict[str, Reply]:
 def show_beside(message: str) -> None:
     """Both replies to one message, side by side."""
     sides = [
-        {"who": who, "route": route(reply), "text": reply.answer or sentence(reply.body)}
-        for who, reply in both(message).items()
+        {"who": who, "route": route(reply), "text": sentence(reply)} for who, reply in both(message).items()
     ]
     lines = [f'"{message}"']
     for side in sides:
@@ -197,8 +194,8 @@ def show_change(messages: Sequence[str], changed: Lab) -> None:
     for message in messages:
         print(message)
         for when, lab in (("before", Lab()), ("after", changed)):
-            status, body = contract.chat(lab, message, Trace())
-            print(f"  {when:<6}  {body.get('agentId', f'HTTP {status}')}: {gist(body)}")
+            reply = Reply(*contract.chat(lab, message, Trace()))
+            print(f"  {when:<6}  {reply.agent or f'HTTP {reply.status}'}: {gist(reply)}")
 
 
 def route(reply: Reply) -> str:
@@ -206,11 +203,11 @@ def route(reply: Reply) -> str:
     return f"HTTP {reply.status}" + (f", {reply.agent} by {reply.routing_method}" if reply.agent else "")
 
 
-def sentence(body: Mapping[str, Any]) -> str:
+def sentence(reply: Reply) -> str:
     """The answer, or what an error says."""
-    return str(body.get("naturalLanguageAnswer") or body.get("detail") or body["title"])
+    return reply.answer or reply.complaint
 
 
-def gist(body: Mapping[str, Any]) -> str:
+def gist(reply: Reply) -> str:
     """Its first line, without Markdown."""
-    return re.sub("[*`]", "", sentence(body).split("\n")[0])
+    return re.sub("[*`]", "", sentence(reply).split("\n")[0])

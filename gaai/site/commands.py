@@ -2,8 +2,11 @@
 
 import logging
 import shutil
+import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from logging.handlers import BufferingHandler
 from pathlib import Path
 from typing import Any
 
@@ -11,35 +14,25 @@ import mkdocs.commands.build
 from mkdocs.config import load_config
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import MkDocsException
+from mkdocs.plugins import PluginCollection
 from mkdocs.structure.files import get_files
 from mkdocs.structure.nav import get_navigation
 from mkdocs.structure.pages import Page
 
-from gaai.course import Course
-from gaai.course.runs import Progress
-from gaai.course.settings import FILE
-from gaai.errors import Mistake, Problems
+from gaai.engine import Course
+from gaai.engine.publication import Publication
+from gaai.engine.settings import FILE
+from gaai.errors import GaaiError, Mistake, Problems
 from gaai.files import exclusive
-from gaai.site import setup
-from gaai.site.expansion import fill
-from gaai.site.html import HtmlRenderer
-from gaai.site.macros import Renderer
-from gaai.site.pages import Pages
+from gaai.pages.macros import Renderer
 from gaai.site.plugin import GaaiPlugin
-from gaai.site.publication import Publication
 
 
-def build(
-    course: Course,
-    site: Path | None = None,
-    *,
-    reuse: bool = True,
-    jobs: int | None = None,
-    progress: Progress | None = None,
-) -> tuple[Publication, Path]:
+def build(publication: Publication, site: Path | None = None) -> Path:
     """Build strictly, beside the old site, which stays until the new one is whole."""
+    course = publication.course
     draft = course.scratch() / "site"
-    with exclusive(course.scratch() / "build.lock"), _mkdocs(course, strict=True) as (config, plugin):
+    with exclusive(course.scratch() / "build.lock"), _mkdocs(publication, strict=True) as config:
         site = (site or Path(config.site_dir)).resolve()
         if any(site.glob("[!.]*")) and not any(
             (site / name).is_file() for name in ("sitemap.xml", "404.html")
@@ -48,10 +41,9 @@ def build(
                 "this folder holds files, and is no built site", file=site, mend="name another folder"
             )
         config.site_dir = str(draft)
-        plugin.reuse, plugin.jobs, plugin.progress = reuse, jobs, progress
         mkdocs.commands.build.build(config)
         _swap(draft, site, course.scratch() / "old-site")
-    return plugin.publication, site
+    return site
 
 
 def serve(course: Course, address: str | None) -> None:
@@ -72,51 +64,41 @@ def serve(course: Course, address: str | None) -> None:
 
 def expand_pages(publication: Publication, renderer: Renderer | None = None) -> list[Page]:
     """The pages, with their Markdown expanded. Problems and citations gather in the publication."""
-    with _mkdocs(publication.course) as (config, _):
-        config.plugins.on_config(config)
-        files = get_files(config)
-        for file in setup.files(config, publication.course):
-            files.append(file)
-        if macros := config.plugins.get("macros"):
-            macros.on_nav(get_navigation(files, config), config=config, files=files)
-        pages, expanded = Pages(config, publication, renderer or HtmlRenderer(publication)), []
-        for file in files.documentation_pages():
-            if pages.is_included(page := file.page or Page(None, file, config)):
-                page.read_source(config)
-                page.markdown = fill(*pages.expand(page), indent=True)
-                expanded.append(page)
-        return expanded
-
-
-class _Complaints(logging.Handler):
-    def __init__(self) -> None:
-        super().__init__(logging.WARNING)
-        self.messages: list[str] = []
-
-    def emit(self, record: logging.LogRecord) -> None:
-        self.messages.append(record.getMessage())
+    with tempfile.TemporaryDirectory() as site, _mkdocs(publication, renderer, site_dir=site) as config:
+        config = config.plugins.on_config(config)
+        config.plugins.on_pre_build(config=config)
+        files = config.plugins.on_files(get_files(config), config=config)
+        config.plugins.on_nav(get_navigation(files, config), config=config, files=files)
+        pages = [file.page or Page(None, file, config) for file in files.documentation_pages()]
+        for page in pages:
+            page.read_source(config)
+            page.markdown = config.plugins.on_page_markdown(
+                page.markdown or "", page=page, config=config, files=files
+            )
+        return pages
 
 
 @contextmanager
-def _mkdocs(course: Course, **options: Any) -> Iterator[tuple[MkDocsConfig, GaaiPlugin]]:
-    """A loaded configuration. Whatever stops MkDocs comes out as gaai's errors."""
-    logger, complaints, plugin = logging.getLogger("mkdocs"), _Complaints(), None
+def _mkdocs(
+    publication: Publication, renderer: Renderer | None = None, **options: Any
+) -> Iterator[MkDocsConfig]:
+    """A configuration that presents this publication. Whatever stops MkDocs comes out as gaai's errors."""
+    logger, complaints = logging.getLogger("mkdocs"), BufferingHandler(sys.maxsize)
+    complaints.setLevel(logging.WARNING)
     logger.addHandler(complaints)
     try:
-        config = load_config(str(course.root / FILE), **options)
-        plugin = config.plugins["gaai"]
-        assert isinstance(plugin, GaaiPlugin)
-        plugin.course = course
+        config = load_config(str(publication.course.root / FILE), **options)
+        listed, config.plugins = config.plugins, PluginCollection()
+        for name, plugin in listed.items():
+            config.plugins[name] = GaaiPlugin(publication, renderer) if name == "gaai" else plugin
         config.plugins.on_startup(command="build", dirty=False)
         try:
-            yield config, plugin
+            yield config
         finally:
             config.plugins.on_shutdown()
-    except (MkDocsException, UnicodeDecodeError) as error:
-        own = [plugin.failure] if isinstance(plugin, GaaiPlugin) and plugin.failure else []
-        messages = [each for each in complaints.messages if each not in map(str, own)] or (
-            [] if own else [str(error)]
-        )
+    except (GaaiError, MkDocsException, UnicodeDecodeError) as error:
+        own = [error] if isinstance(error, GaaiError) else []
+        messages = [each.getMessage() for each in complaints.buffer] or ([] if own else [str(error)])
         mend = f"correct the page that it names, or {FILE}"
         raise Problems([*own, *(Mistake(f"MkDocs: {message}", mend=mend) for message in messages)]) from None
     finally:

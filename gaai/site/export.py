@@ -8,28 +8,24 @@ from typing import Any
 
 import yaml
 
-from gaai.course import Course, Lesson, Step
-from gaai.course.documents import child, compose, construct
-from gaai.course.lessons import Options, visible_files
-from gaai.course.results import View
-from gaai.course.settings import FILE
+from gaai.documents import Items, Table, Tagged, parse_config
+from gaai.engine import Course, Lesson, StepResult
+from gaai.engine.lessons import Options, visible_files
+from gaai.engine.publication import Publication
+from gaai.engine.settings import FILE, read_config
 from gaai.errors import Mistake, raise_any
-from gaai.files import read_text, shown_path, write_if_changed
+from gaai.files import shown_path, write_if_changed
+from gaai.pages.markup import as_text, fenced
+from gaai.runtime.events import Picture, View
 from gaai.site import setup
 from gaai.site.commands import expand_pages
-from gaai.site.markup import as_text, fenced
 from gaai.site.parts import origin, parts, reproduction
-from gaai.site.publication import Publication
 from gaai.upstream.citations import Citation
 
 _DROPPED = {"plugins", "hooks", "watch", "docs_dir", "site_dir", "nav", "markdown_extensions"}
-_MERMAID_FENCE = """
-pymdownx.superfences:
-  custom_fences:
-    - name: mermaid
-      class: mermaid
-      format: !!python/name:pymdownx.superfences.fence_code_format
-"""
+_MERMAID_FENCE = (
+    "{name: mermaid, class: mermaid, format: !!python/name:pymdownx.superfences.fence_code_format }"
+)
 
 
 class MarkdownRenderer:
@@ -38,7 +34,7 @@ class MarkdownRenderer:
     def __init__(self) -> None:
         self.pictures: dict[str, bytes] = {}
 
-    def step(self, lesson: Lesson, step: Step) -> str:
+    def step(self, lesson: Lesson, step: StepResult) -> str:
         blocks = [
             self._part(text, view, lesson, f"{lesson.id}-{step.name}-{number}")
             for number, (text, view) in enumerate(parts(step.output), 1)
@@ -56,7 +52,7 @@ class MarkdownRenderer:
 
     def _part(self, text: str, view: View | None, lesson: Lesson, stem: str) -> str:
         match view:
-            case {"kind": "table", "data": data}:
+            case View("table", data):
                 head, *rows = [
                     [str(as_text(cell)) for cell in row] for row in [data["columns"], *data["rows"]]
                 ]
@@ -64,14 +60,14 @@ class MarkdownRenderer:
                 return "\n".join(
                     [f"**{as_text(data['caption'])}**", "", *lines] if data["caption"] else lines
                 )
-            case {"kind": "diagram", "data": data}:
+            case View("diagram", data):
                 return fenced(data["source"], "mermaid")
-            case {"kind": "picture", "data": data}:
-                name = re.sub(r"[^\w-]", "_", stem) + f".{data['format']}"
+            case View(_, Picture() as data):
+                name = re.sub(r"[^\w-]", "_", stem) + f".{data.format}"
                 self.pictures[PurePosixPath(lesson.page).with_name(name).as_posix()] = base64.b64decode(
-                    data["content"]
+                    data.content
                 )
-                return f"![{as_text(data['alt'])}]({name})"
+                return f"![{as_text(data.alt)}]({name})"
         return fenced(text)
 
 
@@ -84,9 +80,8 @@ def export(publication: Publication, target: Path) -> int:
     course, renderer = publication.course, MarkdownRenderer()
     pages = expand_pages(publication, renderer)
     raise_any(publication.problems)
-    settings = compose(read_text(course.root / FILE, FILE), FILE)
-    assert isinstance(settings, yaml.MappingNode)
-    docs = course.root / (_value(settings, "docs_dir") or "docs")
+    settings = read_config(course.root)
+    docs = course.root / settings.get("docs_dir", "docs")
     files = {
         shown_path(path, docs): path.read_bytes() for path in visible_files(docs) if path.suffix != ".md"
     }
@@ -94,7 +89,9 @@ def export(publication: Publication, target: Path) -> int:
     files |= renderer.pictures
     for page in pages:
         kept = {
-            key: value for key, value in page.meta.items() if key != "id" and key not in Options.model_fields
+            key: value
+            for key, value in page.meta.items()
+            if key not in ("id", "render_macros") and key not in Options.model_fields
         }
         front = f"---\n{yaml.safe_dump(kept, allow_unicode=True)}---\n" if kept else ""
         files[page.file.src_uri] = f"{front}{page.markdown}".encode()
@@ -104,34 +101,28 @@ def export(publication: Publication, target: Path) -> int:
     return len(pages)
 
 
-def _configuration(settings: yaml.MappingNode, course: Course) -> str:
+def _configuration(settings: Table, course: Course) -> str:
     """The course's mkdocs.yml, less its plugins, with all that they added to it."""
-    nav = _value(settings, "nav")
-    added = _nodes({"nav": setup.with_lessons(nav, course)} if nav else {})
-    extensions = _extensions(child(settings, "markdown_extensions"))
-    pairs = [(key, value) for key, value in settings.value if key.value not in _DROPPED]
-    pairs += [*added.value, (_nodes("markdown_extensions"), extensions)]
-    return str(yaml.serialize(yaml.MappingNode(settings.tag, pairs), allow_unicode=True))
+    kept = {key: value for key, value in settings.items() if key not in _DROPPED}
+    if nav := settings.get("nav"):
+        kept["nav"] = setup.with_lessons(nav, course)
+    extensions: dict[str, Any] = dict.fromkeys((*setup.EXTENSIONS, "tables"))
+    for entry, _ in settings.listed("markdown_extensions"):
+        extensions |= entry if isinstance(entry, Table) else {entry: None}
+    if not extensions["pymdownx.superfences"]:
+        extensions["pymdownx.superfences"] = {"custom_fences": [parse_config(_MERMAID_FENCE, FILE)]}
+    kept["markdown_extensions"] = [
+        {name: options} if options else name for name, options in extensions.items()
+    ]
+    return yaml.dump(kept, Dumper=_Dumper, allow_unicode=True, sort_keys=False)
 
 
-def _extensions(given: yaml.Node | None) -> yaml.Node:
-    if isinstance(given, yaml.MappingNode):
-        entries = [yaml.MappingNode(given.tag, [pair]) for pair in given.value]
-    else:
-        entries = given.value if isinstance(given, yaml.SequenceNode) else []
-    named: dict[str, Any] = {
-        entry.value if isinstance(entry.value, str) else entry.value[0][0].value: entry for entry in entries
-    }
-    named = {name: _nodes(name) for name in (*setup.EXTENSIONS, "tables")} | named
-    if isinstance(named["pymdownx.superfences"], yaml.ScalarNode):
-        named["pymdownx.superfences"] = yaml.compose(_MERMAID_FENCE, yaml.SafeLoader)
-    return yaml.SequenceNode("tag:yaml.org,2002:seq", list(named.values()))
-
-
-def _value(settings: yaml.Node, key: str) -> Any:
-    node = child(settings, key)
-    return construct(node, FILE) if node else None
-
-
-def _nodes(value: Any) -> Any:
-    return yaml.compose(yaml.safe_dump(value, allow_unicode=True), yaml.SafeLoader)
+class _Dumper(yaml.SafeDumper):
+    def represent_data(self, data: Any) -> yaml.Node:
+        if isinstance(data, Table | Items):
+            data = data.copy()  # a plain dict or list
+        if not isinstance(data, Tagged):
+            return super().represent_data(data)
+        node = self.represent_data(data.value)
+        node.tag = data.tag
+        return node

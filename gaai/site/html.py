@@ -14,12 +14,12 @@ import jinja2
 from markupsafe import Markup, escape
 from mkdocs.utils import get_relative_url
 
-from gaai.course import Lesson, Step
-from gaai.course.results import View
+from gaai.engine import Lesson, StepResult
+from gaai.engine.publication import Publication
 from gaai.errors import GaaiError, Mistake, printable
 from gaai.files import read_text, shown_path
+from gaai.runtime.events import View
 from gaai.site.parts import origin, parts, reproduction
-from gaai.site.publication import Publication
 from gaai.upstream.citations import Citation
 
 VIEWS = "views"
@@ -49,7 +49,7 @@ class HtmlRenderer:
         """Begin another page."""
         self.url, self._ids = url, itertools.count(1)
 
-    def step(self, lesson: Lesson, step: Step) -> str:
+    def step(self, lesson: Lesson, step: StepResult) -> str:
         shown = [(text, view and self._view(view, step)) for text, view in parts(step.output)]
         if step.file not in self.sources:
             self.sources[step.file] = _source_address(step.file, lesson)
@@ -82,15 +82,15 @@ class HtmlRenderer:
             text = error.message
         return self._render("_source.html", name=path.name, lines=text.removesuffix("\n").split("\n"))
 
-    def _view(self, view: View, step: Step) -> Markup:
+    def _view(self, view: View, step: StepResult) -> Markup:
         commits = {replay.commit for replay in step.replays}
         commit = commits.pop() if len(commits) == 1 else None
-        name = f"{view['kind']}.html"
+        name = f"{view.kind}.html"
         try:
             return Markup(
                 self._render(
                     name,
-                    data=view["data"],
+                    data=view.data,
                     id=f"gaai-view-{next(self._ids)}",
                     permalink=lambda path, line=0: self._publication.permalink(path, line, commit=commit),
                 )

@@ -3,9 +3,9 @@
 import shlex
 from collections.abc import Iterator
 
-from gaai.course import Lesson, Output, Step
-from gaai.course.results import View
-from gaai.site.markup import whole_lines
+from gaai.engine import Lesson, Output, StepResult
+from gaai.pages.markup import whole_lines
+from gaai.runtime.events import View
 
 
 def parts(output: Output) -> Iterator[tuple[str, View | None]]:
@@ -15,7 +15,7 @@ def parts(output: Output) -> Iterator[tuple[str, View | None]]:
         yield output.text, None
         return
     for view in [*output.views, None]:
-        first, end = view["lines"] if view else (len(lines), len(lines))
+        first, end = view.span if view else (len(lines), len(lines))
         # Blank lines next to a view only set it apart in the transcript.
         if (between := "".join(lines[position:first])).strip():
             yield between.strip("\n"), None
@@ -24,7 +24,7 @@ def parts(output: Output) -> Iterator[tuple[str, View | None]]:
         position = end
 
 
-def origin(step: Step) -> tuple[str, str]:
+def origin(step: StepResult) -> tuple[str, str]:
     """Where an output comes from: a word, and what there is to add."""
     if step.skipped:
         return "Not run again", "the accepted output"
@@ -39,6 +39,6 @@ def origin(step: Step) -> tuple[str, str]:
     return "Replayed", "from " + " and ".join(recordings)
 
 
-def reproduction(lesson: Lesson, step: Step) -> str:
+def reproduction(lesson: Lesson, step: StepResult) -> str:
     """The command that prints this step's output."""
     return f"{lesson.command('run')} --step {shlex.quote(step.name)}"

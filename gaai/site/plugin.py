@@ -1,27 +1,26 @@
 """The MkDocs plugin: lessons run in the background while their pages are read."""
 
 import logging
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 import jinja2
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
-from mkdocs.plugins import BasePlugin, event_priority
+from mkdocs.plugins import BasePlugin, CombinedEvent, event_priority
 from mkdocs.structure.files import File, Files
 from mkdocs.structure.pages import Page
 
-from gaai.course import Course, Runs, load_course
-from gaai.course.drift import orphan_drift
-from gaai.course.runs import Progress
-from gaai.errors import GaaiError, Problems, printable
-from gaai.site import setup
-from gaai.site.expansion import fill
+from gaai.engine import Runs, load_course
+from gaai.engine.drift import orphan_drift
+from gaai.engine.publication import Publication
+from gaai.errors import GaaiError, Mistake, Problems, printable
+from gaai.pages.expansion import fill
+from gaai.pages.macros import Renderer
+from gaai.site import diagrams, setup
 from gaai.site.html import HtmlRenderer
-from gaai.site.macros import PageMacros
 from gaai.site.pages import Pages
-from gaai.site.publication import Publication
-from gaai.site.template_cache import TemplateCache
 from gaai.site.watch import Watcher
 
 if TYPE_CHECKING:
@@ -31,20 +30,17 @@ log = logging.getLogger("mkdocs.plugins.gaai")
 
 
 class GaaiPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
-    """A build stops at any problem; a server shows it on the page and goes on."""
+    """A build stops at any problem; a server shows it on the page and goes on.
 
-    def __init__(self) -> None:
-        # Set by gaai's own commands, for the next build.
-        self.course: Course | None = None
-        self.reuse = True
-        self.jobs: int | None = None
-        self.progress: Progress | None = None
-        # Left by a build, for them to read.
-        self.publication: Publication
-        self.failure: GaaiError | None = None
+    Under MkDocs's own commands it runs the lessons. gaai's commands run them, and make it with their
+    publication, and perhaps another renderer than the site's.
+    """
+
+    def __init__(self, publication: Publication | None = None, renderer: Renderer | None = None) -> None:
+        self._given, self._given_renderer = publication, renderer
         self._serving = False
         self._watcher: Watcher | None = None
-        self._runs: Runs | None = None
+        self._running = ExitStack()
 
     def load_config(
         self, options: dict[str, Any], config_file_path: str | None = None
@@ -62,47 +58,45 @@ class GaaiPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
             self._watcher = self._watcher or Watcher(root, Path(config.docs_dir))
             self._watcher.build_started()
         try:
-            self._course, self.course = self.course or load_course(root), None
+            self._publication = self._given or self._run_lessons(root)
         except GaaiError as error:
             raise self._stop(error) from None
-        setup.configure(config, self._course)
+        setup.configure(config, self._publication.course)
 
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
-        course = self._course
-        for file in setup.files(config, course):
+        for file in setup.files(config, self._publication.course):
             if file.src_uri in files.src_uris:
-                raise self._stop(
-                    GaaiError(f"{file.src_uri} is in docs/ as well", mend="rename one of the two")
-                )
+                raise self._stop(Mistake(f"{file.src_uri} is in docs/ as well", mend="rename one of the two"))
             files.append(file)
-        try:
-            self._runs = Runs(
-                course, course.select(), reuse=self.reuse, jobs=self.jobs, progress=self.progress
-            )
-        except GaaiError as error:
-            raise self._stop(error) from None
-        self.publication = Publication.of(course, self._runs.result)
-        self._renderer = HtmlRenderer(self.publication)
-        self._pages = Pages(config, self.publication, self._renderer)
+        self._renderer = HtmlRenderer(self._publication)
+        self._pages = Pages(config, self._publication, self._given_renderer or self._renderer)
 
-    @event_priority(50)  # before the macros plugin's callbacks
-    def on_page_markdown(self, markdown: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:
+    @event_priority(50)  # before the macros plugin
+    def _begin_page(self, markdown: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:
         self._renderer.start_page(page.url)
-        self._macros: PageMacros
-        page.markdown, self._macros = self._pages.expand(page)  # the page's title is read from there
-        return page.markdown
+        if not self._publication.covers(self._pages.name(page)):
+            page.markdown = markdown = ""
+        return self._pages.begin(page, markdown)
+
+    @event_priority(-100)
+    def _end_page(self, markdown: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:
+        return fill(markdown, self._pages.current.macros, indent=True) if self._given_renderer else markdown
+
+    on_page_markdown = CombinedEvent(_begin_page, _end_page)
 
     @event_priority(-100)  # after every plugin that might read the output as markup
     def on_page_content(self, html: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:
-        problems = self.publication.problems_of(self._macros.page)
+        macros = self._pages.current.macros
+        problems = self._publication.problems_of(macros.page)
         if self._serving and page.is_homepage:
-            problems += orphan_drift(self._course)
-        return self._renderer.problems(problems) + fill(html, self._macros)
+            problems += orphan_drift(self._publication.course)
+        return self._renderer.problems(problems) + fill(diagrams.as_fences(html), macros)
 
     def on_env(self, env: jinja2.Environment, /, *, config: MkDocsConfig, files: Files) -> None:
-        publication, problems = self.publication, self.publication.problems
-        self._close_runs()
-        env.bytecode_cache = TemplateCache(self._course)
+        publication, problems = self._publication, self._publication.problems
+        self._running.close()
+        with suppress(OSError):  # the theme has many templates to compile
+            env.bytecode_cache = jinja2.FileSystemBytecodeCache(str(publication.course.scratch("templates")))
         ran = [result.lesson.id for result in publication.results if not result.cached]
         names = f" ({', '.join(ran)})" if 0 < len(ran) <= 10 else ""
         log.info("gaai: %d lessons run%s, %d reused", len(ran), names, len(publication.lessons) - len(ran))
@@ -127,20 +121,19 @@ class GaaiPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
             self._watcher.attach(server)
 
     def on_build_error(self, *, error: Exception) -> None:
-        self._close_runs()
+        self._running.close()
         if self._watcher:
             self._watcher.build_failed()
 
     def on_shutdown(self) -> None:
-        self._close_runs()
+        self._running.close()
         if self._watcher:
             self._watcher.close()
 
-    def _stop(self, error: GaaiError) -> PluginError:
-        self.failure = error
-        return PluginError(str(error))
+    def _run_lessons(self, root: Path) -> Publication:
+        course = load_course(root)
+        runs = self._running.enter_context(closing(Runs(course, course.select(), reuse=True)))
+        return Publication.of(course, runs.result)
 
-    def _close_runs(self) -> None:
-        if self._runs:
-            self._runs.close()
-            self._runs = None
+    def _stop(self, error: GaaiError) -> Exception:
+        return error if self._given else PluginError(str(error))

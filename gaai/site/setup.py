@@ -1,41 +1,32 @@
 """What gaai adds to a site: extensions, styles, scripts, the lessons' files and their place in nav."""
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File
-from pymdownx.superfences import fence_code_format
 
-from gaai.course import Course
-from gaai.course.lessons import FOLDER, visible_files
+from gaai.engine import Course
+from gaai.engine.lessons import FOLDER, visible_files
 from gaai.errors import GaaiError
 from gaai.files import read_text, shown_path
+from gaai.site import diagrams
 from gaai.site.html import VIEWS
 
-MERMAID_VERSION = "11.17.2"  # 13 draws nearly invisible arrows in dark mode
 EXTENSIONS = ("admonition", "pymdownx.details", "pymdownx.superfences")
-_MERMAID = "@mermaid-js/tiny{version}/dist/mermaid.tiny.js"
 _ASSETS = Path(__file__).parent / "assets"
 _MEDIA = {".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif", ".pdf", ".mp3", ".ogg", ".mp4", ".webm"}
-# With "mermaid" in a script's name, the mermaid2 plugin would parse every page again.
-_LOADER = "assets/gaai/diagrams.js"
 
 
 def configure(config: MkDocsConfig, course: Course) -> None:
     """Add what lessons need to the configuration."""
     config.markdown_extensions += [name for name in EXTENSIONS if name not in config.markdown_extensions]
-    fences = config.mdx_configs.setdefault("pymdownx.superfences", {}).setdefault("custom_fences", [])
-    if not any(fence["name"] == "mermaid" for fence in fences):
-        fences.append({"name": "mermaid", "class": "mermaid", "format": fence_code_format})
-    if (mermaid2 := config.plugins.get("mermaid2")) and not mermaid2.config["javascript"]:
-        mermaid2.config["javascript"] = _LOADER  # left unset, it asks a CDN during the build
+    diagrams.configure(config)
     views = [f"assets/{shown_path(path, course.root)}" for path in _view_assets(course.root)]
     config.extra_css[:0] = ["assets/gaai/gaai.css", *(name for name in views if name.endswith(".css"))]
     config.extra_javascript[:0] = [
-        _LOADER,
+        diagrams.LOADER,
         "assets/gaai/gaai.js",
         *(name for name in views if name.endswith(".js")),
     ]
@@ -55,13 +46,9 @@ def files(config: MkDocsConfig, course: Course) -> Iterator[File]:
     copies = {shown_path(path, root): path for path in media(root)}
     copies |= {f"assets/{shown_path(path, root)}": path for path in _view_assets(root)}
     copies |= {f"assets/gaai/{name}": _ASSETS / name for name in ("gaai.css", "gaai.js")}
-    library = f"https://cdn.jsdelivr.net/npm/{_MERMAID.format(version=f'@{MERMAID_VERSION}')}"
-    if (installed := root / "node_modules" / _MERMAID.format(version="")).is_file():
-        copies["assets/gaai/mermaid.tiny.js"], library = installed, "mermaid.tiny.js"
     for name, path in copies.items():
         yield File.generated(config, name, abs_src_path=str(path))
-    loader = read_text(_ASSETS / "diagrams.js").replace("LIBRARY", json.dumps(library))
-    yield File.generated(config, _LOADER, content=loader)
+    yield from diagrams.files(config, root)
 
 
 def media(root: Path) -> list[Path]:

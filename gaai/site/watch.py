@@ -10,13 +10,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gaai.course import Result
-from gaai.course.expected import FOLDER as EXPECTED
-from gaai.course.lessons import find_pages, visible_files
+from gaai.engine import Result
+from gaai.engine.expected import FOLDER as EXPECTED
+from gaai.engine.lessons import find_pages, visible_files
+from gaai.runtime.fingerprints import fingerprint, matching_files
+from gaai.runtime.observer import is_library
 from gaai.site.html import VIEWS
 from gaai.site.setup import media
-from gaai.steps.fingerprints import fingerprint, matching_files
-from gaai.steps.observer import is_library
 from gaai.upstream.lock import NAME as LOCK
 
 if TYPE_CHECKING:

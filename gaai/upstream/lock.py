@@ -1,13 +1,12 @@
 """gaai.lock: what the lessons read and cite at the pin."""
 
-import json
 import re
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
 
 from gaai.errors import Mistake
 from gaai.files import read_text, write_if_changed
+from gaai.json_layout import laid_out, read_versioned
 
 NAME = "gaai.lock"
 VERSION = 1
@@ -57,23 +56,18 @@ def read_lock(root: Path) -> Lock | None:
     """Read the course's lock file, if it has one."""
     if not (root / NAME).exists():
         return None
-    mend = "restore it from git, or delete it and run `gaai pin`"
+
+    def damaged(why: str, line: int | None = None) -> Mistake:
+        return Mistake(why, file=NAME, line=line, mend="restore it from git, or delete it and run `gaai pin`")
+
+    stored = read_versioned(read_text(root / NAME, NAME), NAME, VERSION, damaged)
     try:
-        stored = json.loads(read_text(root / NAME, NAME))
-        if stored["version"] != VERSION:
-            raise Mistake(
-                f"format version {stored['version']} is not one that this gaai reads",
-                file=NAME,
-                mend="upgrade gaai",
-            )
         citations = {Anchor(**each["anchor"]): Place(**each["place"]) for each in stored["citations"]}
         lock = Lock(stored["commit"], dict(stored["files"]), set(stored["absent"]), citations)
         if not all(map(is_inside, lock.files)):
             raise ValueError("a path leaves the repository")
-    except json.JSONDecodeError as error:
-        raise Mistake(f"not valid JSON: {error.msg}", file=NAME, line=error.lineno, mend=mend) from None
     except (KeyError, TypeError, ValueError) as error:
-        raise Mistake(f"not a lock file ({error})", file=NAME, mend=mend) from None
+        raise damaged(f"not a lock file ({error})") from None
     return lock
 
 
@@ -83,26 +77,17 @@ def write_lock(root: Path, lock: Lock) -> bool:
         {"anchor": {key: value for key, value in asdict(anchor).items() if value}, "place": asdict(place)}
         for anchor, place in sorted(lock.citations.items())
     ]
-    parts = [
-        f'"version": {VERSION}',
-        f'"commit": {_json(lock.commit)}',
-        '"files": {'
-        + _lines([f"{_json(path)}: {_json(blob)}" for path, blob in sorted(lock.files.items())])
-        + "}",
-        '"absent": [' + _lines([_json(path) for path in sorted(lock.absent)]) + "]",
-        '"citations": [' + _lines([_json(citation) for citation in citations]) + "]",
-    ]
-    return write_if_changed(root / NAME, "{\n  " + ",\n  ".join(parts) + "\n}\n")
+    files, absent = dict(sorted(lock.files.items())), sorted(lock.absent)
+    stored = {
+        "version": VERSION,
+        "commit": lock.commit,
+        "files": files,
+        "absent": absent,
+        "citations": citations,
+    }
+    return write_if_changed(root / NAME, laid_out(stored, lambda part: part.depth > 1, indent="  "))
 
 
 def is_inside(path: str) -> bool:
     """Whether a path is written as git writes it, and so stays inside the repository."""
     return not re.search(r"\\|\n|^[A-Za-z]:", path) and not {"", ".", "..", ".git"} & set(path.split("/"))
-
-
-def _json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False)
-
-
-def _lines(entries: list[str]) -> str:
-    return "\n    " + ",\n    ".join(entries) + "\n  " if entries else ""

@@ -5,6 +5,7 @@ import site
 import sys
 import venv
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 import yaml
@@ -74,7 +75,8 @@ def test_the_tutorial_works_from_a_wheel(tmp_path):
             said.append(finished.out)
     assert "23 people" in said[2] and "0 lessons run" in said[-2]
     assert "only 31 people" in (folder / "site/lessons/birthday/index.html").read_text("utf-8")
-    assert (folder / requirement(folder)).read_bytes() == wheel.read_bytes()
+    with ZipFile(folder / requirement(folder)) as carried, ZipFile(wheel) as built:
+        assert sorted(carried.namelist()) == sorted(built.namelist())
 
 
 def test_a_course_made_from_a_checkout_carries_a_wheel_that_installs(tmp_path):

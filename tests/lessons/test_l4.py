@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 
-from gaai.course import load_course, run_lessons
-from gaai.lessons.host_study.paths import path
-from gaai.probe import Reply
+from gaai.engine import load_course, run_lessons
+from gaai.ga.probe import Reply
+from gaai.ga.studies.host_study.paths import path
 from tests.conftest import ROOT
 from tests.throwaway import gaai
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from gaai.gate import CORPUS_PATH, Gate, load_corpus
-from gaai.gate.signatures import FOLDER, folder_signatures
-from gaai.lab.chatbot import Chatbot, NeedsModel
-from gaai.lab.trace import Trace
-from gaai.lessons.gate_study.looseness import semitone_higher
+from gaai.ga.gate import CORPUS_PATH, Gate, load_corpus
+from gaai.ga.gate.signatures import FOLDER, folder_signatures
+from gaai.ga.lab.chatbot import Chatbot, NeedsModel
+from gaai.ga.lab.trace import Trace
+from gaai.ga.studies.gate_study.looseness import semitone_higher
 from tests.throwaway import gaai
 
 ROOT = Path(__file__).parents[2]

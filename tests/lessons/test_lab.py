@@ -8,7 +8,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from gaai.lessons.lab_model import SENTENCE, stand_in
+from gaai.ga.studies.lab_model import SENTENCE, stand_in
 from tests import throwaway
 
 ROOT = Path(__file__).parents[2]

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from gaai.probe import connect
-from tests.probe.hosts import ALGEBRA, CAPTURES, host_command, running
+from tests.ga.probe.hosts import ALGEBRA, CAPTURES, host_command, running
 from tests.throwaway import eventually, free_port
 
 MODELS = ["--embedding-model", "e", "--chat-model", "c", "--min-confidence", "0"]

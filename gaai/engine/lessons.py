@@ -1,0 +1,110 @@
+"""Lesson pages and their front matter."""
+
+import difflib
+import re
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from gaai.documents import Table, parse_config
+from gaai.engine.settings import Mask
+from gaai.errors import Mistake
+from gaai.files import read_text, shown_path
+from gaai.validation import validate
+
+FOLDER = "lessons"
+_FRONT_MATTER = re.compile(r"(---[ \t]*\n(?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
+
+
+class Options(BaseModel):
+    """The keys of the front matter that gaai reads. The others are the theme's."""
+
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
+
+    runner: str = Field(min_length=1)
+    cache: bool = True
+    inputs: list[str] | None = None
+    timeout: float | None = Field(default=None, gt=0, allow_inf_nan=False)
+    masks: list[Mask] = []
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """A page with a runner."""
+
+    id: str
+    page: str
+    options: Options
+    runner_line: int
+    runner_file: Path | None
+
+    def command(self, verb: str) -> str:
+        """The command line that applies a verb to this lesson."""
+        return f"gaai {verb} {shlex.quote(self.id)}"
+
+
+def find_pages(root: Path) -> list[Path]:
+    """The pages under lessons/, with l2 before l10."""
+    return sorted(visible_files(root / FOLDER, "*.md"), key=_natural_order)
+
+
+def visible_files(folder: Path, pattern: str = "*") -> list[Path]:
+    """The files at any depth, without hidden ones, editors' leftovers and installed packages."""
+    hidden = re.compile(r"(^|/)(\.|#|node_modules/|__pycache__/)|~$")
+    paths = (path for path in folder.rglob(pattern) if not hidden.search(path.relative_to(folder).as_posix()))
+    return [path for path in paths if path.is_file()]
+
+
+def read_lesson(root: Path, path: Path) -> Lesson | None:
+    """Read a page's front matter; None for a page of plain prose."""
+    page = shown_path(path, root)
+    text = read_text(path, page)
+    found = _FRONT_MATTER.match(text)
+    if not found and re.match(r"\s*---\s*\n(?:[^\n]+\n)*?runner:", text):
+        mend = "put it at the very top, between two lines of ---"
+        raise Mistake("the front matter is not closed, or not first", file=page, line=1, mend=mend)
+    if not isinstance(fields := found and parse_config(found[1], page), Table):
+        return None
+    for key in (each for each in fields if each not in Options.model_fields):
+        near = difflib.get_close_matches(key.lower(), Options.model_fields, 1, cutoff=0.83)
+        if near and near[0] not in fields:
+            raise fields.mistake(f"there is no key {key}", key, f"did you mean {near[0]}?")
+    if "runner" not in fields:
+        return None
+    options, line = validate(Options, fields, fields.locate), fields.lines["runner"]
+    try:
+        runner_file = _runner_file(path, options.runner)
+    except Mistake as error:
+        raise error.at(page, line) from None
+    return Lesson(_id(fields, path), page, options, line, runner_file)
+
+
+def _id(fields: Table, path: Path) -> str:
+    name = fields.as_typed.get("id", "") if "id" in fields else path.stem
+    if not re.fullmatch(r'[^-.\s/\\:*?"<>|][^\x00-\x1f/\\:*?"<>|]*', name):
+        raise fields.mistake(
+            "the lesson's id can't name its files", "id", "give an id: that can be a file's name"
+        )
+    return name
+
+
+def _runner_file(page: Path, runner: str) -> Path | None:
+    if runner.endswith(".py"):
+        file = page.parent / runner.replace("\\", "/")
+        if not file.is_file():
+            raise Mistake(
+                f"there is no runner {runner} beside the page", mend="create it, or correct the name"
+            )
+        return file
+    if not all(part.isidentifier() for part in runner.split(".")):
+        raise Mistake(f"{runner!r} can't be a runner", mend="name a .py file or a dotted module")
+    return None
+
+
+def _natural_order(path: Path) -> list[str | int]:
+    return [
+        int(part) if part.isdecimal() else part
+        for part in re.split(r"(\d+)", path.with_suffix("").as_posix())
+    ]

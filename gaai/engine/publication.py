@@ -1,0 +1,129 @@
+"""One pass over a course: its lessons' results, its citations, and all the problems met on the way."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from gaai.engine.course import Course
+from gaai.engine.drift import Comparison, compare, orphan_drift
+from gaai.engine.expected import read_expected
+from gaai.engine.lessons import Lesson
+from gaai.engine.results import Result
+from gaai.errors import GaaiError
+from gaai.upstream.citations import Citations, permalink
+
+
+class Publication:
+    """`judge` gives the comparison of each of `lessons`; the course's other lessons are left out.
+
+    With `whole`, what belongs to no lesson is looked at too: the prose pages and orphaned files.
+    """
+
+    def __init__(
+        self,
+        course: Course,
+        lessons: Sequence[Lesson],
+        judge: Callable[[Lesson], Comparison],
+        *,
+        whole: bool = True,
+        citations: Citations | None = None,
+    ) -> None:
+        self.course = course
+        self.lessons = {lesson.page: lesson for lesson in lessons}
+        self.whole = whole
+        self._judge = judge
+        self._lesson_pages = {lesson.page for lesson in course.lessons.values()}
+        self._given_citations = citations
+        self._comparisons: dict[str, Comparison] = {}
+        self._page_problems: dict[str, list[GaaiError]] = {}
+
+    @classmethod
+    def of(cls, course: Course, result: Callable[[Lesson], Result]) -> "Publication":
+        """The whole course, with each result compared as it comes."""
+        return cls(course, course.select(), lambda lesson: compare(course, result(lesson)))
+
+    def covers(self, page: str) -> bool:
+        """Whether a page is part of this pass."""
+        return page in self.lessons or (self.whole and page not in self._lesson_pages)
+
+    def comparison(self, lesson: Lesson) -> Comparison:
+        """Wait for a lesson's result, and judge it."""
+        if lesson.id not in self._comparisons:
+            self._comparisons[lesson.id] = self._judge(lesson)
+        return self._comparisons[lesson.id]
+
+    def figures(self, name: str) -> dict[str, Any]:
+        """A lesson's figures: the accepted ones, if it is not part of this pass or has failed."""
+        (lesson,) = self.course.select([name])
+        if lesson.page in self.lessons and not (result := self.comparison(lesson).result).problems:
+            return result.figures
+        outputs = read_expected(self.course.root, name).outputs
+        return {key: value for output in outputs.values() for key, value in output.figures.items()}
+
+    @cached_property
+    def citations(self) -> Citations:
+        if self._given_citations:
+            return self._given_citations
+        checkout = self.course.upstream and self.course.checkout()
+        assert checkout
+        return Citations(checkout)
+
+    def permalink(self, path: str, first: int = 0, last: int = 0, *, commit: str | None = None) -> str:
+        """The address of lines in the pinned repository."""
+        return permalink(self.course.repository, commit or self.course.upstream.commit, path, first, last)
+
+    def add(self, page: str, problem: GaaiError) -> None:
+        """Note what went wrong in expanding a page."""
+        self._page_problems.setdefault(page, []).append(problem)
+
+    @property
+    def results(self) -> list[Result]:
+        return [self.comparison(lesson).result for lesson in self.lessons.values()]
+
+    @property
+    def unverified(self) -> int:
+        """How many citations were taken from the lock file alone."""
+        return len(self.citations.unverified) if "citations" in vars(self) else 0
+
+    @property
+    def cited_files(self) -> list[Path]:
+        checkout = self.citations.checkout if "citations" in vars(self) else None
+        return [checkout.folder / path for path in checkout.used.files] if checkout else []
+
+    @property
+    def page_problems(self) -> list[GaaiError]:
+        return [problem for problems in self._page_problems.values() for problem in problems]
+
+    @property
+    def problems(self) -> list[GaaiError]:
+        """Everything that forbids publishing, each once."""
+        found = [*self.course.problems, *orphan_drift(self.course)] if self.whole else []
+        found += [problem for lesson in self.lessons.values() for problem in self.comparison(lesson).problems]
+        return list({str(problem): problem for problem in [*found, *self.page_problems]}.values())
+
+    def problems_of(self, page: str) -> list[GaaiError]:
+        """What a page's author should see on it."""
+        lesson = self.lessons.get(page)
+        own = (
+            self.comparison(lesson).problems
+            if lesson
+            else [p for p in self.course.problems if p.file == page]
+        )
+        return [*own, *self._page_problems.get(page, [])]
+
+    def notices(self) -> list[str]:
+        """What the author should know even when all is well."""
+        notices = [note for result in self.results for note in result.notes]
+        for result in self.results:
+            if skipped := [step.name for step in result.steps if step.skipped]:
+                reason = result.skipped[0]
+                notices.append(
+                    f"{result.lesson.id}: {len(skipped)} of {len(result.steps)} steps were not run again, "
+                    f"and come from expected/ ({reason.message}; to mend: {reason.mend})"
+                )
+        if self.unverified:
+            notices.append(
+                f"{self.unverified} citations could not be verified: `gaai fetch` brings their files"
+            )
+        return notices

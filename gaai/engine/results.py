@@ -1,0 +1,62 @@
+"""What a run of a lesson gives."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from gaai.engine.lessons import Lesson
+from gaai.errors import GaaiError
+from gaai.runtime.events import Observed, Replayed, View
+from gaai.upstream.lock import Lock
+
+
+@dataclass(frozen=True)
+class Output:
+    """What one step gave: the part of a result that is accepted and compared."""
+
+    text: str = ""
+    figures: dict[str, Any] = field(default_factory=dict)
+    views: list[View] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class StepResult:
+    """One step's outcome. If it was skipped, `skipped` says why and the output is not from this run."""
+
+    name: str
+    file: str
+    line: int
+    output: Output = field(default_factory=Output)
+    replays: tuple[Replayed, ...] = ()
+    skipped: GaaiError | None = None
+
+
+@dataclass(frozen=True)
+class Result:
+    """A lesson's steps as far as it got, and the `problems` that stopped it.
+
+    `blocked` says why no step could even be listed. `notes` are for the author, and change no verdict.
+    """
+
+    lesson: Lesson
+    steps: list[StepResult]
+    problems: list[GaaiError] = field(default_factory=list)
+    blocked: GaaiError | None = None
+    notes: list[str] = field(default_factory=list)
+    observed: Observed = field(default_factory=Observed)
+    pinned: Lock = field(default_factory=lambda: Lock(""))
+    cached: bool = False
+
+    @property
+    def skipped(self) -> list[GaaiError]:
+        """Why steps were skipped."""
+        return [self.blocked] if self.blocked else [step.skipped for step in self.steps if step.skipped]
+
+    @property
+    def outputs(self) -> dict[str, Output]:
+        """Each step's output, in order."""
+        return {step.name: step.output for step in self.steps}
+
+    @property
+    def figures(self) -> dict[str, Any]:
+        """The figures of all steps."""
+        return {name: value for step in self.steps for name, value in step.output.figures.items()}

@@ -1,0 +1,1 @@
+"""All that knows chatbots or music. The generator works without this package."""

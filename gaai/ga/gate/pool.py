@@ -1,0 +1,127 @@
+"""Many answers at once. A set of them is an integer, whose bit i stands for answer i."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate
+
+from gaai.ga.gate import dotnet
+from gaai.ga.gate.matchers import Matcher, strict, substring, whole
+
+Form = Callable[[str], str]
+"""What is done to a string and to an answer before they are compared: a change of case, or none."""
+
+
+def members(answers: int) -> Iterator[int]:
+    """The indexes in a set, from the lowest."""
+    bits = bin(answers)[:1:-1]
+    index = -1
+    while (index := bits.find("1", index + 1)) >= 0:
+        yield index
+
+
+class Pool:
+    """Answers, with what has been learned of them: no string is looked for twice."""
+
+    def __init__(self, answers: Sequence[str]) -> None:
+        self.answers = answers
+        self.everything = (1 << len(answers)) - 1
+        self._indexes: dict[Form, _WordIndex] = {}
+        self._known: dict[Hashable, tuple[int, int]] = {}
+
+    def at_least(self, length: int) -> int:
+        """The answers of this many UTF-16 units or more."""
+        lengths, longer = self._by_length
+        return longer[bisect_left(lengths, length)]
+
+    @cached_property
+    def _by_length(self) -> tuple[list[int], list[int]]:
+        """The distinct lengths in order, and for each the answers that are as long or longer."""
+        exactly: dict[int, int] = defaultdict(int)
+        for index, answer in enumerate(self.answers):
+            exactly[dotnet.length(answer)] |= 1 << index
+        lengths = sorted(exactly)
+        return lengths, list(accumulate((exactly[length] for length in reversed(lengths)), initial=0))[::-1]
+
+    def where(self, test: Callable[[str], object], among: int) -> int:
+        """Try the answers of a set one by one."""
+        return _set_of((index for index in members(among) if test(self.answers[index])), len(self.answers))
+
+    def tested(self, key: Hashable, test: Callable[[str], object], among: int) -> int:
+        """As `where`, for a test that many entries share: under one key, no answer is tried twice."""
+        tried, passed = self._known.get(key, (0, 0))
+        if untried := among & ~tried:
+            passed |= self.where(test, untried)
+            self._known[key] = tried | untried, passed
+        return among & passed
+
+    def containing(self, string: str, form: Form) -> int:
+        """The answers for which `form(string) in form(answer)`."""
+        if form not in self._indexes:
+            self._indexes[form] = _WordIndex([form(answer) for answer in self.answers])
+        return self._indexes[form].containing(form(string))
+
+    def matching(self, string: str, matcher: Matcher) -> int:
+        """The answers in which the matcher finds the string."""
+        if matcher is substring:
+            return self.containing(string, dotnet.fold)
+        likely = self.containing(string, dotnet.fold) if matcher in (strict, whole) else self.everything
+        return self.tested((matcher, string), lambda answer: matcher(string, answer) is not None, likely)
+
+    def matching_any(self, strings: Iterable[str], matcher: Matcher) -> int:
+        """The answers in which the matcher finds one of the strings."""
+        found = 0
+        for string in strings:
+            found |= self.matching(string, matcher)
+        return found
+
+
+class _WordIndex:
+    """A string without white space lies inside one word, so the distinct words are all that is searched."""
+
+    def __init__(self, texts: list[str]) -> None:
+        holders = defaultdict(list)
+        for index, text in enumerate(texts):
+            for word in set(text.split()):
+                holders[word].append(index)
+        self.texts = texts
+        self.words = " ".join(holders)
+        self.holders = list(holders.values())
+        self.ends = list(accumulate(len(word) + 1 for word in holders))
+        self.known: dict[str, int] = {}
+
+    def containing(self, string: str) -> int:
+        if string not in self.known:
+            self.known[string] = self._search(string)
+        return self.known[string]
+
+    def _search(self, string: str) -> int:
+        count = len(self.texts)
+        likely = (1 << count) - 1
+        pieces = string.split()
+        if pieces != [string]:
+            for piece in pieces:
+                likely &= self.containing(piece)
+        elif (holders := self._holders(string)) is not None:
+            return _set_of(holders, count)
+        return _set_of((index for index in members(likely) if string in self.texts[index]), count)
+
+    def _holders(self, piece: str) -> list[int] | None:
+        """The texts with a word that holds the piece; None if it is so common that a scan is quicker."""
+        found: list[int] = []
+        start = 0
+        while (start := self.words.find(piece, start)) >= 0:
+            word = bisect_right(self.ends, start)
+            found += self.holders[word]
+            if len(found) > 2 * len(self.texts):
+                return None
+            start = self.ends[word]
+        return found
+
+
+def _set_of(indexes: Iterable[int], count: int) -> int:
+    bits = bytearray((count + 7) // 8)
+    for index in indexes:
+        bits[index >> 3] |= 1 << (index & 7)
+    return int.from_bytes(bits, "little")

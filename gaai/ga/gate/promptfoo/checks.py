@@ -1,0 +1,274 @@
+"""promptfoo's deterministic assertions, as checks."""
+
+import json
+import unicodedata
+from abc import abstractmethod
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import regex
+
+from gaai.errors import Mistake
+from gaai.ga.gate.checks import Check, Failure, Reading
+from gaai.ga.gate.matchers import Match, strict, substring, whole
+from gaai.ga.gate.pool import Pool
+from gaai.ga.gate.promptfoo import patterns
+
+PATTERN_SECONDS = 1
+
+Normalization = Literal["NFC", "NFD", "NFKC", "NFKD"] | None
+
+
+@dataclass(frozen=True)
+class Assertion(Check):
+    """An assertion that holds or not, and that `not-` at the start of its type inverts."""
+
+    type: str
+
+    @property
+    def inverse(self) -> bool:
+        return self.type.startswith("not-")
+
+    @abstractmethod
+    def holds(self, answer: str, reading: Reading) -> bool:
+        """The result before any inversion."""
+
+    @abstractmethod
+    def complaint(self, answer: str, reading: Reading) -> Failure:
+        """The words for an answer that fails."""
+
+    def failure(self, answer: str, reading: Reading) -> Failure | None:
+        return self.complaint(answer, reading) if self.holds(answer, reading) == self.inverse else None
+
+    def sift(self, pool: Pool, among: int, reading: Reading) -> int:
+        held = self.holders(pool, among, reading)
+        return among & (~held if self.inverse else held)
+
+    def holders(self, pool: Pool, among: int, reading: Reading) -> int:
+        """The answers, of these at least, for which it holds."""
+        return pool.where(lambda answer: self.holds(answer, reading), among)
+
+
+@dataclass(frozen=True)
+class Includes(Assertion):
+    """contains and icontains, with their -any and -all forms."""
+
+    strings: tuple[str, ...]
+    normalization: Normalization = None
+
+    @property
+    def ignores_case(self) -> bool:
+        return "icontains" in self.type
+
+    @property
+    def needs_one(self) -> bool:
+        return self.type.endswith("-any")
+
+    def find(self, string: str, answer: str, reading: Reading) -> int | None:
+        string, answer = _normal(string, self.normalization), _normal(answer, self.normalization)
+        if reading.matcher is not substring:
+            return (reading.matcher if self.ignores_case else whole)(string, answer)
+        if not self.ignores_case:
+            return start if (start := answer.find(string)) >= 0 else None
+        lower = answer.lower()
+        if (start := lower.find(string.lower())) < 0:
+            return None
+        # İ is the one character whose lower case is longer.
+        return start if len(lower) == len(answer) else max(0, start - lower.count("i\u0307", 0, start))
+
+    def holds(self, answer: str, reading: Reading) -> bool:
+        found = (self.find(string, answer, reading) is not None for string in self.strings)
+        return any(found) if self.needs_one else all(found)
+
+    def complaint(self, answer: str, reading: Reading) -> Failure:
+        if self.needs_one and not self.inverse:
+            return Failure(self.type, f"none of {self.type}")
+        for string in self.strings:
+            if (self.find(string, answer, reading) is not None) == self.inverse:
+                return Failure(self.type, f'{"contains" if self.inverse else "missing"} "{string}"', string)
+        return Failure(self.type, f"{self.type} has no strings")
+
+    def matches(self, answer: str, reading: Reading) -> list[Match]:
+        if self.inverse:
+            return []
+        text = _normal(answer, self.normalization)
+        starts = ((string, self.find(string, answer, reading)) for string in self.strings)
+        found = [Match.at(string, text, at, at + len(string)) for string, at in starts if at is not None]
+        return found[:1] if self.needs_one else found
+
+    def holders(self, pool: Pool, among: int, reading: Reading) -> int:
+        if self.normalization or reading.matcher not in (substring, strict):
+            return super().holders(pool, among, reading)
+        held = 0 if self.needs_one else among
+        for string in self.strings:
+            if reading.matcher is substring:
+                found = pool.containing(string, str.lower if self.ignores_case else str)
+            else:
+                found = pool.matching(string, strict if self.ignores_case else whole)
+            held = held | found if self.needs_one else held & found
+        return held
+
+
+@dataclass(frozen=True)
+class StartsWith(Assertion):
+    """starts-with: in the same case, and with nothing trimmed."""
+
+    prefix: str
+
+    def holds(self, answer: str, reading: Reading) -> bool:
+        return answer.startswith(self.prefix)
+
+    def complaint(self, answer: str, reading: Reading) -> Failure:
+        verb = "starts" if self.inverse else "does not start"
+        return Failure(self.type, f'{verb} with "{self.prefix}"', self.prefix)
+
+    def matches(self, answer: str, reading: Reading) -> list[Match]:
+        if self.inverse or not self.holds(answer, reading):
+            return []
+        return [Match.at(self.prefix, answer, 0, len(self.prefix))]
+
+    def holders(self, pool: Pool, among: int, reading: Reading) -> int:
+        return super().holders(pool, among & pool.containing(self.prefix, str), reading)
+
+
+@dataclass(frozen=True)
+class Equals(Assertion):
+    """equals: the very text; or, for a list, a mapping or null, an answer that is the same JSON."""
+
+    value: Any
+    normalization: Normalization = None
+
+    def holds(self, answer: str, reading: Reading) -> bool:
+        if isinstance(self.value, str):
+            return _normal(self.value, self.normalization) == _normal(answer, self.normalization)
+        try:
+            return _same_json(self.value, json.loads(answer, parse_int=float))
+        except (ValueError, RecursionError):
+            return False
+
+    def complaint(self, answer: str, reading: Reading) -> Failure:
+        text = json.dumps(self.value, ensure_ascii=False)
+        return Failure(self.type, f"{'equals' if self.inverse else 'does not equal'} {text}")
+
+    def holders(self, pool: Pool, among: int, reading: Reading) -> int:
+        if isinstance(self.value, str) and not self.normalization:
+            among &= pool.containing(self.value, str)
+        return super().holders(pool, among, reading)
+
+
+@dataclass(frozen=True)
+class Searches(Assertion):
+    """regex: a JavaScript pattern without flags, which may take only so long on one answer."""
+
+    source: str
+    pattern: "regex.Pattern[str]" = field(compare=False)
+    file: str = field(compare=False)
+    line: int = field(compare=False)
+
+    def search(self, text: str) -> "regex.Match[str] | None":
+        try:
+            return self.pattern.search(text, timeout=PATTERN_SECONDS)
+        except (TimeoutError, MemoryError):
+            raise Mistake(
+                f"the pattern /{self.source}/ takes more than {PATTERN_SECONDS} s on one answer",
+                file=self.file,
+                line=self.line,
+                mend="avoid a repeat inside a repeat, such as (a+)+, which backtracks without end",
+            ) from None
+
+    def holds(self, answer: str, reading: Reading) -> bool:
+        return self.search(patterns.units(answer)) is not None
+
+    def complaint(self, answer: str, reading: Reading) -> Failure:
+        verb = "matches" if self.inverse else "does not match"
+        return Failure(self.type, f"{verb} /{self.source}/", self.source)
+
+    def matches(self, answer: str, reading: Reading) -> list[Match]:
+        text = patterns.units(answer)
+        if self.inverse or not (found := self.search(text)):
+            return []
+        return [Match.at(self.source, answer, *(patterns.offset(text, end) for end in found.span()))]
+
+    def holders(self, pool: Pool, among: int, reading: Reading) -> int:
+        return pool.tested(self.source, lambda answer: self.holds(answer, reading), among)
+
+
+@dataclass(frozen=True)
+class Broken(Check):
+    """An assertion that promptfoo fails whatever the answer, inverted or not."""
+
+    fault: Failure
+
+    def failure(self, answer: str, reading: Reading) -> Failure:
+        return self.fault
+
+
+@dataclass(frozen=True)
+class Scored(Check):
+    """A test or an assert-set. With a threshold its weighted score decides; without, every part does.
+
+    A part that is None is not audited, and is taken to pass.
+    """
+
+    parts: tuple[tuple[Check | None, float], ...]
+    threshold: float | None = None
+
+    def score(self, answer: str, reading: Reading) -> float:
+        earned = total = 0.0
+        for part, weight in self.parts:
+            if isinstance(part, Scored):
+                earned += part.score(answer, reading) * weight
+            elif part is None or part.failure(answer, reading) is None:
+                earned += weight
+            total += weight
+        return earned / total if total > 0 else 0
+
+    @property
+    def required(self) -> list[Check]:
+        """What must pass when there is no threshold. A weight of 0 excuses an assertion, but not a set."""
+        return [part for part, weight in self.parts if part and (weight or isinstance(part, Scored))]
+
+    def failure(self, answer: str, reading: Reading) -> Failure | None:
+        if self.threshold is None:
+            return next(
+                (failure for part in self.required if (failure := part.failure(answer, reading))), None
+            )
+        if (score := self.score(answer, reading)) < self.threshold:
+            return Failure("threshold", f"score {score:.2f} < {self.threshold:g}")
+        return None
+
+    def matches(self, answer: str, reading: Reading) -> list[Match]:
+        passed = (part for part in self.required if part.failure(answer, reading) is None)
+        return [match for part in passed for match in part.matches(answer, reading)]
+
+    def sift(self, pool: Pool, among: int, reading: Reading) -> int:
+        if self.threshold is not None:
+            # Answers that pass the same assertions have the same score, so one of them speaks for all.
+            groups = [among]
+            for leaf in self.leaves():
+                passing = leaf.sift(pool, among, reading)
+                groups = [half for group in groups for half in (group & passing, group & ~passing) if half]
+            last = ((group, pool.answers[group.bit_length() - 1]) for group in groups if group)
+            return sum(group for group, answer in last if self.failure(answer, reading) is None)
+        # Patterns are tried answer by answer, so they get what the others leave.
+        for part in sorted(self.required, key=lambda part: isinstance(part, Searches)):
+            among = part.sift(pool, among, reading)
+        return among
+
+    def leaves(self) -> list[Check]:
+        """The audited assertions, those of sets included."""
+        nested = (part.leaves() if isinstance(part, Scored) else [part] for part, _ in self.parts if part)
+        return [leaf for leaves in nested for leaf in leaves]
+
+
+def _normal(text: str, form: Normalization) -> str:
+    return unicodedata.normalize(form, text) if form else text
+
+
+def _same_json(wanted: Any, found: Any) -> bool:
+    """Unlike ==, tell true from 1."""
+    if isinstance(wanted, dict) and isinstance(found, dict):
+        return wanted.keys() == found.keys() and all(_same_json(wanted[key], found[key]) for key in wanted)
+    if isinstance(wanted, list) and isinstance(found, list):
+        return len(wanted) == len(found) and all(map(_same_json, wanted, found))
+    return type(wanted) is type(found) and bool(wanted == found)

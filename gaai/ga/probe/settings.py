@@ -1,0 +1,109 @@
+"""The course's `hosts` setting: its scenarios, and what a host is given."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from gaai.errors import Mistake
+from gaai.ga.probe.stored import Provenance
+from gaai.validation import validate
+
+PLACE = "plugins > gaai > values > hosts"
+EMBEDDING_MODEL = "bge-large"
+
+
+def _as_variable(value: object) -> object:
+    """YAML reads `false`, `0` and nothing at all as other things than text."""
+    if value is None:
+        return ""
+    return str(value).lower() if isinstance(value, bool | int | float) else value
+
+
+ScenarioName = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")]
+VariableName = Annotated[str, Field(pattern=r"^[^=\s\x00]+$")]
+Variables = dict[VariableName, Annotated[str, BeforeValidator(_as_variable)]]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _may_be_empty(cls, value: object) -> object:
+        return {} if value is None else value
+
+
+class Scenario(_Section):
+    """One way to run the host. A historical one can't be run again, and is always replayed."""
+
+    settings: Variables = {}
+    steered: bool = False
+    historical: bool = False
+    note: str = ""
+    captures: list[ScenarioName] = []
+
+
+class VoicingIndex(_Section):
+    """The variables that may name the index, and the agents whose replies depend on it."""
+
+    variables: list[VariableName] = ["VoicingSearch__OpticIndexPath", "GA_OPTICK_INDEX_PATH"]
+    agents: list[str] = ["voicing", "skill.chordvoicings"]
+
+
+class Limits(_Section):
+    """How long a host may take, and how much it may send."""
+
+    start_seconds: float = Field(default=120, gt=0, le=86_400)
+    reply_seconds: float = Field(default=60, gt=0, le=86_400)
+    reply_bytes: int = Field(default=1_000_000, gt=0)
+
+
+class Hosts(_Section):
+    """All that mkdocs.yml says of hosts."""
+
+    scenarios: dict[ScenarioName, Scenario] = Field(min_length=1)
+    settings: Variables = {}
+    pass_through: list[VariableName] = []
+    index: VoicingIndex = VoicingIndex()
+    limits: Limits = Limits()
+    embedding_model: str = EMBEDDING_MODEL
+    notice: str = ""
+    captures_note: str = ""
+
+    @classmethod
+    def read(cls, value: object) -> Self:
+        """Check the mapping, and report all that is wrong with it."""
+        return validate(cls, value, _locate)
+
+    def scenario(self, name: str) -> Scenario:
+        """The scenario of this name."""
+        if name not in self.scenarios:
+            raise Mistake(
+                f"there is no scenario named {name!r}",
+                mend=f"use one of {', '.join(self.scenarios)}, or add it to mkdocs.yml: {PLACE} > scenarios",
+            )
+        return self.scenarios[name]
+
+    def provenance(
+        self, scenario: str, commit: str, date: str, host: str, settings: dict[str, str]
+    ) -> Provenance:
+        """What a recording of a scenario says of itself."""
+        told = self.scenario(scenario).model_dump(include={"historical", "note"})
+        return Provenance(commit=commit, date=date, host=host, settings=settings, notice=self.notice, **told)
+
+    @property
+    def passed(self) -> list[str]:
+        """The caller's variables that a host is given."""
+        return [*self.index.variables, *self.pass_through]
+
+    def settings_of(self, name: str) -> dict[str, str]:
+        """The common settings, with the scenario's own over them."""
+        return self.settings | self.scenario(name).settings
+
+
+def _locate(path: Sequence[str | int]) -> tuple[str, int | None]:
+    from gaai.engine.settings import locate_value  # a lesson with sound settings needn't load the engine
+
+    return locate_value(Path.cwd(), ["hosts", *path])

@@ -1,0 +1,133 @@
+"""HTTP to a running host, with a clear error for each way in which it can misbehave."""
+
+import json
+import time
+from typing import Any, NoReturn
+
+import httpx
+
+from gaai import credentials
+from gaai.errors import Mistake
+from gaai.ga.probe.exchange import CHAT, HostFailed, Request
+from gaai.ga.probe.normalise import Normaliser
+from gaai.ga.probe.settings import PLACE, Limits
+from gaai.ga.reply import Reply
+from gaai.json_layout import depth_of
+
+# These come from a proxy, a sign-in page or a wrong address; they say nothing of the chatbot.
+_NOT_THE_CHATBOT = {*range(300, 400), 401, 403, 404, 405, 407, 502, 504}
+_DEEPEST = 100
+_CHECK_ADDRESS = f"check that this is the chatbot's address, and that it serves {CHAT}"
+
+
+class Wire:
+    """A connection to the host at a URL, which may have a path, a query and a password."""
+
+    def __init__(self, url: str, limits: Limits, normaliser: Normaliser) -> None:
+        self._base, self._limits, self._hide = parse_url(url), limits, normaliser.text
+        self.name = credentials.public(url)
+        self.servers: set[str] = set()  # the Server header of each reply, refused or not
+        self._http = httpx.Client(
+            timeout=limits.reply_seconds,
+            # Servers drop idle connections after some seconds, and a request may cross with that.
+            limits=httpx.Limits(keepalive_expiry=2),
+            headers={"Accept": "application/json", "Accept-Encoding": "identity"},
+            # Loading the certificates takes longer than most replies.
+            verify=self._base.scheme == "https",
+            trust_env=self._base.host not in ("127.0.0.1", "localhost", "::1"),
+        )
+
+    def close(self) -> None:
+        """Close the connection."""
+        self._http.close()
+
+    def send(self, request: Request, headers: dict[str, str] | None = None) -> Reply:
+        """The host's reply as it came, without a log."""
+        try:
+            response, content = self._fetch(request, headers or {})
+        except httpx.TimeoutException:
+            raise HostFailed(
+                f"the host at {self.name} did not answer {request} within {self._limits.reply_seconds:g} s",
+                mend=f"find out why it hangs, or raise {PLACE} > limits > reply_seconds",
+            ) from None
+        except httpx.TransportError as error:
+            why = self._hide(str(error)) or "it hung up"
+            raise HostFailed(
+                f"the host at {self.name} gave no reply to {request}: {why}",
+                mend="check that the host runs, and listens there",
+            ) from None
+        return Reply(
+            response.status_code, self._body(request, response, content), headers=dict(response.headers)
+        )
+
+    def _fetch(self, request: Request, headers: dict[str, str]) -> tuple[httpx.Response, bytes]:
+        route = httpx.URL(request.path)
+        url = self._base.copy_with(path=self._base.path.rstrip("/") + route.path)
+        if route.query:
+            url = url.copy_merge_params(route.params)
+        if request.body:
+            headers = headers | {"Content-Type": "application/json"}
+        # A session's cookie would make a reply depend on what was asked before it.
+        self._http.cookies.clear()
+        deadline = time.monotonic() + self._limits.reply_seconds
+        content = bytearray()
+        with self._http.stream(
+            request.method, url, content=request.body or None, headers=headers
+        ) as response:
+            self.servers.add(response.headers.get("server", ""))
+            for chunk in response.iter_raw():
+                content += chunk
+                if time.monotonic() > deadline:
+                    raise httpx.ReadTimeout("the reply never ends")
+                if len(content) > self._limits.reply_bytes:
+                    raise HostFailed(
+                        f"the host's reply to {request} is over {self._limits.reply_bytes:,} bytes",
+                        mend=f"if that is as it should be, raise {PLACE} > limits > reply_bytes",
+                    )
+        return response, bytes(content)
+
+    def _body(self, request: Request, response: httpx.Response, content: bytes) -> Any:
+        status, text = response.status_code, content.decode("utf-8-sig", errors="replace")
+
+        def refuse(what: str, mend: str = _CHECK_ADDRESS) -> NoReturn:
+            message = f"the host at {self.name} answered {request} with HTTP {status}{what}"
+            failure = HostFailed(message, detail=self._hide(text)[:300], mend=mend)
+            failure.status = status
+            raise failure from None
+
+        # Any other 503 is an answer, such as that a model is missing.
+        if status == 429 or (status == 503 and ("busy" in text.lower() or "retry-after" in response.headers)):
+            refuse(": it is busy", "try again when nobody else is using the host")
+        if text.lstrip().startswith("<"):
+            refuse(" and HTML, not JSON")
+        if request.path == CHAT and status in _NOT_THE_CHATBOT:
+            refuse("")
+        try:
+            body = json.loads(content, parse_constant=_not_json)
+            if depth_of(body) > _DEEPEST:
+                raise RecursionError
+        except RecursionError:
+            refuse(f" and JSON nested over {_DEEPEST} deep")
+        except ValueError as error:
+            refuse(f" and malformed JSON ({error})" if content else " and an empty body")
+        answered = isinstance(body, dict) and isinstance(body.get("naturalLanguageAnswer"), str)
+        if request.path == CHAT and status == 200 and not answered:
+            refuse(" but no naturalLanguageAnswer")
+        return body
+
+
+def parse_url(text: str) -> httpx.URL:
+    """The host's base URL. People also give that of its chat route."""
+    try:
+        url = httpx.URL(text.strip())
+        if url.scheme in ("http", "https") and url.host and (url.port or 0) < 65536:
+            return url.copy_with(path=url.path.rstrip("/").removesuffix(CHAT) or "/")
+    except httpx.InvalidURL:
+        pass
+    raise Mistake(
+        "the host's URL is not an http or https address", mend="write it like http://127.0.0.1:5252"
+    )
+
+
+def _not_json(constant: str) -> NoReturn:
+    raise ValueError(f"{constant} is not a JSON value")

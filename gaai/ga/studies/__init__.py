@@ -1,0 +1,1 @@
+"""What the lessons on GA compute and show, below their runners."""

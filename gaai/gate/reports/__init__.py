@@ -1,7 +1,0 @@
-"""An audit as text, JSON or one HTML page."""
-
-from gaai.gate.reports.data import as_json
-from gaai.gate.reports.page import as_html
-from gaai.gate.reports.text import as_text
-
-__all__ = ["as_html", "as_json", "as_text"]

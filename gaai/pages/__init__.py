@@ -1,0 +1,1 @@
+"""Reading and expanding a page: cog and macros."""

@@ -1,0 +1,107 @@
+"""Running a page's cog blocks, in memory."""
+
+import builtins
+import io
+import sys
+import traceback
+from collections.abc import Callable
+from typing import Any
+
+from cogapp import Cog
+from cogapp.cogapp import CogError, CogUserException
+from markupsafe import Markup
+
+from gaai.errors import Mistake
+from gaai.pages.macros import Figures, PageMacros, cog_line
+from gaai.pages.markup import Chunk, as_text
+from gaai.runtime.observer import is_library
+
+
+class _Text(str):
+    """A figure's string in a cog block: it compares as itself, and is written out as text, not markup."""
+
+    def __str__(self) -> str:
+        return str.__str__(as_text(self))
+
+    def __format__(self, specification: str) -> str:
+        return str.__str__(as_text(format(super().__str__(), specification)))
+
+    def __add__(self, other: str) -> str:
+        return f"{self}{other}"
+
+    def __radd__(self, other: str) -> str:
+        return f"{other}{self}"
+
+
+class CogBlocks:
+    """The blocks of one page, which share their variables."""
+
+    def __init__(self, macros: PageMacros) -> None:
+        self._macros = macros
+        self._cog = Cog()
+        self._cog.options.delete_code = True
+        names = macros.names()
+        self._names = names | {
+            "figures": _guarded(macros.figures),
+            "figures_of": lambda lesson: _guarded(names["figures_of"](lesson)),
+            "show": self._writing(names["show"]),
+            "excerpt": self._writing(names["excerpt"]),
+            "cite": lambda *arguments, **options: str.__str__(names["cite"](*arguments, **options)),
+            "text": lambda value: str.__str__(as_text(value)),
+            "print": self._print,
+        }
+
+    def run(self, block: Chunk) -> str:
+        """What a block writes."""
+        form = "single" if "]]]" in block.text.partition("\n")[0] else "block"
+        search_path, modules = list(sys.path), set(sys.modules)
+        try:
+            written = io.StringIO()
+            self._cog.process_file(
+                io.StringIO("\n" * (block.line - 1) + block.text), written, form, self._names
+            )
+            return written.getvalue()[block.line - 1 :]
+        except CogUserException as error:
+            self._crashed(error.__context__ or error, block)
+        except SyntaxError as error:
+            line = cog_line(error.filename or "", error.lineno or 1)
+            self._macros.report(Mistake(f"cog: {error.msg}", mend="correct the Python"), line or block.line)
+        except CogError as error:
+            mend = "close the code with ]]] and the block with <!-- [[[end]]] -->"
+            self._macros.report(Mistake(f"cog: {str(error).split('): ', 1)[-1]}", mend=mend), block.line)
+        finally:
+            # A server would keep the author's modules as they were when first imported.
+            sys.path[:] = search_path
+            for name in set(sys.modules) - modules:
+                if not is_library(getattr(sys.modules[name], "__file__", None) or "<frozen >"):
+                    del sys.modules[name]
+        return ""
+
+    def _crashed(self, error: BaseException, block: Chunk) -> None:
+        lines = [
+            cog_line(each.filename, each.lineno or 1) for each in traceback.extract_tb(error.__traceback__)
+        ]
+        problem = Mistake(f"cog: {type(error).__name__}: {error}", mend="correct the block")
+        self._macros.report(problem, next(filter(None, reversed(lines)), block.line), cause=error)
+
+    def _writing(self, macro: Callable[..., Markup]) -> Callable[..., str]:
+        def write(*arguments: Any, **options: Any) -> str:
+            self._cog.cogmodule.outl(str.__str__(macro(*arguments, **options)))
+            return ""
+
+        return write
+
+    def _print(self, *values: object, **options: Any) -> None:
+        buffer = io.StringIO()
+        builtins.print(*values, **{"file": buffer, **options})
+        self._cog.cogmodule.out(buffer.getvalue())
+
+
+def _guarded(value: Any) -> Any:
+    if isinstance(value, Figures):
+        return Figures(_guarded(value._values))
+    if isinstance(value, dict):
+        return {_guarded(key): _guarded(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_guarded(item) for item in value]
+    return _Text(value) if isinstance(value, str) else value

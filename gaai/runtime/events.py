@@ -1,0 +1,91 @@
+"""What a lesson tells of its run. What it prints is cut into numbered segments, to which these refer."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from gaai.errors import GaaiError
+from gaai.upstream.lock import Lock
+
+
+@dataclass(frozen=True)
+class Picture:
+    """`content` is an SVG or PNG file, in base 64."""
+
+    alt: str
+    format: str
+    content: str
+
+
+@dataclass(frozen=True)
+class View:
+    """A richer form of a span of output: of its segments in an event, and of its lines in a result.
+
+    The span counts from 0, with its end excluded. `data` is a picture, or else made of JSON values.
+    """
+
+    kind: str
+    data: Any
+    span: tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Replayed:
+    """A recording that an output rests on."""
+
+    file: str
+    commit: str
+    date: str
+    historical: bool
+    note: str
+
+
+@dataclass(frozen=True)
+class Observed:
+    """What the run touched. `escaped`: it started a process or opened a socket."""
+
+    inputs: dict[str, str] = field(default_factory=dict)
+    written: list[str] = field(default_factory=list)
+    variables: list[str] = field(default_factory=list)
+    escaped: bool = False
+
+
+@dataclass(frozen=True)
+class Started:
+    name: str
+    file: str
+    line: int
+    segment: int
+
+
+@dataclass(frozen=True)
+class Finished:
+    segment: int
+    figures: dict[str, Any]
+    views: list[View]
+    replays: list[Replayed]
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """The step that has started lacks an input; if none has, the whole lesson does."""
+
+    reason: GaaiError
+
+
+@dataclass(frozen=True)
+class Failed:
+    problem: GaaiError
+
+
+@dataclass(frozen=True)
+class Warned:
+    text: str
+
+
+@dataclass(frozen=True)
+class Ended:
+    observed: Observed
+    pinned: Lock
+
+
+Event = Started | Finished | Skipped | Failed | Warned | Ended

@@ -1,0 +1,206 @@
+"""Watching what a lesson's process touches, so that the cache needs no list from the author."""
+
+import functools
+import glob
+import importlib.machinery
+import os
+import shlex
+import shutil
+import site
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from types import CodeType, FrameType
+from typing import Any
+
+from gaai.runtime.events import Observed
+from gaai.runtime.fingerprints import fingerprint
+
+_STANDARD = os.path.dirname(os.__file__) + os.sep
+_INSTALLED = tuple(path + os.sep for path in {*site.getsitepackages(), site.getusersitepackages()})
+_INSTALLED = tuple(path for path in _INSTALLED if "-packages" in path)  # Windows lists the prefix too
+_MACHINE_STATE = ("/proc/", "/sys/")  # never twice the same, like a clock, and read by libraries on import
+_WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT
+_ESCAPES = {
+    "socket.__new__",
+    "socket.getaddrinfo",
+    "socket.gethostbyname",
+    "os.exec",
+    "os.fork",
+    "os.forkpty",
+    "os.posix_spawn",
+    "os.spawn",
+    "os.startfile",
+    "_winapi.CreateProcess",
+}
+_CHANGES = {"os.mkdir": 1, "os.remove": 1, "os.rmdir": 1, "os.rename": 2, "os.symlink": 2, "os.link": 2}
+
+
+def is_library(path: str) -> bool:
+    """Whether a file belongs to Python or to an installed package."""
+    return path.startswith((_STANDARD, *_INSTALLED, "<frozen "))
+
+
+class Observer:
+    """Gathers each input with the fingerprint that it had just before its first use."""
+
+    def __init__(self) -> None:
+        self.inputs: dict[str, str] = {}
+        self.written: set[str] = set()
+        self.variables: set[str] = set()  # "*" stands for all
+        self.escaped = False  # a process or a socket, whose inputs can't be seen
+        self._made: set[str] = set()
+        self._state = threading.local()
+
+    def start(self) -> None:
+        """Observe this process from now on."""
+        sys.addaudithook(self._audit)
+        sys.meta_path.insert(0, self)
+        for name in ("stat", "lstat", "access", "readlink"):
+            self._wrap(os, name, self._looked_for)
+        for name in ("exists", "lexists", "isfile", "isdir", "islink"):  # these bypass os.stat on Windows
+            self._wrap(os.path, name, self._looked_for)
+        environment = type(os.environ)
+        self._wrap(environment, "__getitem__", lambda _, name: self.variables.add(os.fsdecode(name)))
+        self._wrap(environment, "__iter__", lambda _: self.variables.add("*"))
+        if spawner := sys.modules.get("_posixsubprocess"):  # multiprocessing calls it with no audit event
+            self._wrap(spawner, "fork_exec", lambda *_: setattr(self, "escaped", True))
+        _compile_from_source()
+
+    def report(self) -> Observed:
+        """What was observed so far."""
+        return Observed(dict(self.inputs), sorted(self.written), sorted(self.variables), self.escaped)
+
+    def note(self, kind: str, path: object) -> None:
+        """Record an input, unless it is Python's own, whose version is in the cache's key."""
+        full = _absolute(path)
+        if full is None or getattr(self._state, "busy", False):
+            return
+        if full.startswith(_INSTALLED):
+            kind = "status" if kind == "content" else kind  # large libraries are too slow to hash
+            if kind == "module" or "__pycache__" in full:
+                return
+        elif full.startswith((_STANDARD, *_MACHINE_STATE)):
+            return
+        if (name := f"{kind}:{full}") not in self.inputs:
+            with self._unobserved():
+                if not self._is_own_work(full):
+                    self.inputs[name] = fingerprint(name)
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> None:
+        """As an import finder, find nothing, but note each place where the module could appear."""
+        for folder in path or sys.path:
+            if not is_library(os.path.join(folder, "")):
+                self.note("module", os.path.join(folder, name.rpartition(".")[2]))
+
+    def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open":
+            path, _, flags = arguments
+            if isinstance(path, str) and path.endswith(".pyc") and "__pycache__" in path:
+                folder, name = os.path.split(path)
+                path = os.path.join(os.path.dirname(folder), name.partition(".")[0] + ".py")
+            self.note("content", path)
+            if flags & _WRITING:
+                self._changed(arguments[0])
+        elif event in ("os.listdir", "os.scandir"):
+            self._listed(event, arguments[0] or ".", sys._getframe(1))
+        elif event in ("import", "ctypes.dlopen"):  # native code is loaded without an open
+            self.note("content", arguments[event == "import"])
+        elif event in _CHANGES:
+            for path in arguments[: _CHANGES[event]]:
+                self.note("status", path)
+                self._changed(path)
+        elif event == "sqlite3.connect" and _absolute(arguments[0]):
+            database = os.fsdecode(arguments[0]).removeprefix("file:").partition("?")[0]
+            self.note("content", database)
+            self.note("content", f"{database}-wal")
+        elif event in ("subprocess.Popen", "os.system"):
+            self._started(arguments[event == "subprocess.Popen"])
+        elif event in _ESCAPES:
+            self.escaped = True
+
+    def _listed(self, event: str, folder: object, caller: FrameType) -> None:
+        file = caller.f_code.co_filename
+        if file.startswith("<frozen importlib"):  # find_spec notes just the names that imports ask for
+            return
+        if file.startswith(os.path.join(_STANDARD, "importlib", "metadata")):  # it looks for packages alone
+            self.note("matches", os.path.join(glob.escape(_absolute(folder) or ""), "*-info"))
+            return
+        keeps_names_only = event == "os.listdir" or (is_library(file) and not file.startswith(_INSTALLED))
+        self.note("names" if keeps_names_only else "entries", folder)
+
+    def _started(self, line: Any) -> None:
+        """Note the programs and files that a command line names, to spare the author declaring them."""
+        self.escaped = True
+        with self._unobserved():
+            words = [word for word in _words(line) if "\0" not in word]
+            files = [word if os.path.isfile(word) else shutil.which(word) for word in words]
+        for file in files:
+            self.note("status", file)
+
+    def _looked_for(self, path: object = None, *_: object) -> None:
+        self.note("status", path)
+
+    def _changed(self, path: object) -> None:
+        if full := _absolute(path):
+            self.written.add(full)
+            with self._unobserved():
+                if not os.path.lexists(full):
+                    self._made.add(os.path.realpath(full))
+
+    def _is_own_work(self, path: str) -> bool:
+        """Whether the lesson made this path, as it does a temporary folder. Its absence was the input."""
+        real = Path(os.path.realpath(path)) if self._made else None
+        return real is not None and not self._made.isdisjoint(map(str, (real, *real.parents)))
+
+    @contextmanager
+    def _unobserved(self) -> Iterator[None]:
+        before, self._state.busy = getattr(self._state, "busy", False), True
+        try:
+            yield
+        finally:
+            self._state.busy = before
+
+    @staticmethod
+    def _wrap(owner: object, name: str, before: Callable[..., None]) -> None:
+        original = getattr(owner, name)
+
+        @functools.wraps(original)
+        def wrapper(*arguments: Any, **options: Any) -> Any:
+            before(*(arguments or [options.get("path")]))
+            return original(*arguments, **options)
+
+        setattr(owner, name, wrapper)
+        for supported in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks):
+            if original in supported:
+                supported.add(wrapper)
+
+
+def _words(line: Any) -> Iterator[str]:
+    for part in [line] if isinstance(line, str | bytes | os.PathLike) else line:
+        yield (text := os.fsdecode(part))
+        with suppress(ValueError):
+            yield from shlex.split(text, posix=os.name == "posix")[:50]
+
+
+def _absolute(path: object) -> str | None:
+    """The path from the root. `..` is kept, since a symbolic link may stand before it."""
+    if not isinstance(path, str | bytes | os.PathLike):
+        return None
+    text = os.fsdecode(path)
+    return os.path.join(os.getcwd(), text) if ".." in text else os.path.abspath(text)
+
+
+def _compile_from_source() -> None:
+    """Bypass bytecode for the author's modules: Python misses an edit that keeps the size and the second."""
+    loader = importlib.machinery.SourceFileLoader
+    from_bytecode = loader.get_code
+
+    def get_code(self: importlib.machinery.SourceFileLoader, fullname: str) -> CodeType | None:
+        if is_library(self.path):
+            return from_bytecode(self, fullname)
+        return compile(self.get_data(self.path), self.path, "exec", dont_inherit=True)
+
+    setattr(loader, "get_code", get_code)  # noqa: B010 (mypy refuses the plain assignment)

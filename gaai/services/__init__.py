@@ -1,0 +1,1 @@
+"""Starting any HTTP program, and serving on loopback."""

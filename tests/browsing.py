@@ -1,0 +1,86 @@
+"""A site, served under a sub-path as GitHub Pages serves it, in real Chromium."""
+
+import functools
+import os
+import shutil
+import threading
+from contextlib import contextmanager
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.conftest import CHECKOUT, ROOT
+from tests.throwaway import gaai
+
+AXE = ROOT / "node_modules/axe-core/axe.min.js"
+NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
+CHROMIUM = os.environ.get("GAAI_CHROMIUM") or next(filter(None, map(shutil.which, NAMES)), None)
+expect.set_options(timeout=30_000)
+
+
+class Quiet(SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def published(course, folder):
+    """Build a course, serve it, and yield its address."""
+    server = ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Quiet, directory=str(folder)))
+    server.handle_error = lambda *_: None  # a browser drops connections when a page closes
+    address = f"http://127.0.0.1:{server.server_port}/sub/path/"
+    with server:
+        finished = gaai(
+            course, "build", "--site-dir", folder / "sub/path", SITE_URL=address, GAAI_CHECKOUT=str(CHECKOUT)
+        )
+        assert finished.code == 0, finished.text
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield address
+        finally:
+            server.shutdown()
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if not (CHROMIUM and AXE.is_file()):
+        reason = "needs Chromium (on PATH, or named by GAAI_CHROMIUM) and the npm packages (make scripts)"
+        (pytest.fail if os.environ.get("GAAI_REQUIRE_BROWSER") else pytest.skip)(reason)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-quic"])
+
+
+@pytest.fixture
+def site():
+    """The address that `visit` takes a path from."""
+    return ""
+
+
+@pytest.fixture
+def visit(browser, site):
+    """Open a page. Any console error, failed request or request to another host fails the test."""
+    contexts, faults = [], []
+
+    def open_page(path, *, width=1280, scheme="light", javascript=True):
+        context = browser.new_context(
+            viewport={"width": width, "height": 900}, color_scheme=scheme, java_script_enabled=javascript
+        )
+        contexts.append(context)
+        page = context.new_page()
+        page.requested = []
+        context.route(
+            lambda url: not url.startswith("http://127.0.0.1:"),
+            lambda route: (faults.append(f"outside request: {route.request.url}"), route.abort()),
+        )
+        page.on("request", lambda request: page.requested.append(request.url))
+        page.on("console", lambda message: faults.append(message.text) if message.type == "error" else None)
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("response", lambda reply: faults.append(reply.url) if reply.status >= 400 else None)
+        page.goto(path if path.startswith("http") else site + path)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert faults == []

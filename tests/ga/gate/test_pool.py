@@ -1,0 +1,45 @@
+"""The pool is only a quicker way: it must accept just what reading each answer accepts."""
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from gaai.ga.gate import CorpusEntry, Gate, strict, substring, text_checks
+from gaai.ga.gate.pool import Pool, members
+from gaai.ga.gate.promptfoo.checks import Equals, Includes, Scored, StartsWith
+
+ALPHABET = "aAbBs #\nßİΣ𝄫"
+words = st.text(ALPHABET, max_size=3)
+strings = st.lists(words, max_size=2).map(tuple)
+ga_checks = st.builds(
+    text_checks, min_length=st.integers(0, 6), not_contains=strings, contains=strings, contains_any=strings
+)
+assertions = st.one_of(
+    st.builds(Includes, st.from_regex(r"(not-)?i?contains-(any|all)", fullmatch=True), strings),
+    st.builds(StartsWith, st.sampled_from(["starts-with", "not-starts-with"]), words),
+    st.builds(Equals, st.sampled_from(["equals", "not-equals"]), words),
+)
+
+
+def scored(parts):
+    weighted = st.lists(st.tuples(parts, st.sampled_from([0, 1, 2.5])), max_size=3).map(tuple)
+    return st.builds(Scored, weighted, st.sampled_from([None, 0.5, 1]))
+
+
+promptfoo_checks = st.tuples(scored(st.none() | assertions | scored(assertions)))
+
+
+@settings(derandomize=True, max_examples=150, deadline=None, database=None)
+@given(
+    st.lists(ga_checks | promptfoo_checks, min_size=2, max_size=4),
+    st.lists(st.text(ALPHABET, max_size=12), min_size=4, max_size=12),
+    st.sampled_from([substring, strict]),
+)
+def test_the_pool_agrees_with_the_plain_loop(corpus, answers, matcher):
+    gate, pool = Gate(matcher=matcher, degraded=("s s",)), Pool(answers)
+    for entry in (CorpusEntry(prompt="", checks=checks) for checks in corpus):
+        passing = [index for index, answer in enumerate(answers) if gate.read(entry, answer).passed]
+        assert list(members(gate.accepted(entry, pool))) == passing
+
+
+def test_a_string_that_is_in_very_many_words():
+    assert list(members(Pool(["ab ac ad ae af ag ah", "x", "za"]).matching("A", substring))) == [0, 2]
