@@ -53,5 +53,5 @@ node_modules/.package-lock.json: package-lock.json
 
 # After a change to the dependencies in pyproject.toml. This one needs uv.
 lock:
-	$(LOCK) --group dev -o requirements/dev.txt
+	$(LOCK) --group dev --all-extras -o requirements/dev.txt
 	$(LOCK) -c requirements/dev.txt -o requirements/site.txt

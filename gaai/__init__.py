@@ -4,6 +4,7 @@ from gaai import released as _released  # noqa: F401
 from gaai.errors import CannotRun, Unavailable
 from gaai.runtime import pinned
 from gaai.runtime.commands import command
+from gaai.runtime.services import service
 from gaai.runtime.session import replayed, setting, shared, step
 from gaai.runtime.views import diagram, picture, table, view
 
@@ -15,6 +16,7 @@ __all__ = [
     "picture",
     "pinned",
     "replayed",
+    "service",
     "setting",
     "shared",
     "step",

@@ -9,12 +9,12 @@ from typing import Annotated
 
 import typer
 
-from gaai.cli import lessons, pin, site
+from gaai.cli import lessons, live, pin, site
 from gaai.console import HAS_GA
 from gaai.errors import CannotRun, GaaiError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for _commands in (site, lessons, pin):
+for _commands in (site, lessons, live, pin):
     app.add_typer(_commands.app)
 if HAS_GA:
     from gaai.ga import commands

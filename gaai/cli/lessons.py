@@ -2,19 +2,16 @@
 
 import re
 import sys
-from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from gaai.cli import github
-from gaai.console import HAS_GA, HostCommand, Ids, Jobs, Url, count, lesson_progress, note, say
+from gaai.cli.live import Live, run_options
+from gaai.console import HostCommand, Ids, Jobs, Url, count, lesson_progress, note, say
 from gaai.errors import CannotRun, GaaiError, Mistake, choose_from, flatten, gathering, raise_any
 from gaai.files import exclusive, shown_path
-
-if TYPE_CHECKING:
-    from gaai.engine import Course
 
 app = typer.Typer()
 
@@ -23,6 +20,7 @@ app = typer.Typer()
 def run(
     lesson: Annotated[str, typer.Argument(metavar="ID", help="The lesson's id.")],
     step: Annotated[str | None, typer.Option(metavar="NAME", help="Print this step's output alone.")] = None,
+    live: Live = False,
     host_command: HostCommand = None,
     url: Url = None,
 ) -> None:
@@ -32,9 +30,10 @@ def run(
 
     course = load_course(Path.cwd())
     lessons = course.select([lesson])
-    with _live(course, host_command, url) as live:
-        (result,) = run_lessons(course, lessons, live=live, until=step)
-    for text in result.notes:
+    changes: list[GaaiError] = []
+    with run_options(course, live, host_command, url, changes) as options:
+        (result,) = run_lessons(course, lessons, until=step, **options)
+    for text in [*result.notes, *map(str, changes)]:
         note(text)
     if step is None or result.blocked:
         raise_any([*result.problems, *result.skipped])
@@ -68,6 +67,7 @@ def check(
         str, typer.Option(metavar="I/N", help="Check the I-th of N shares of the lessons.")
     ] = "1/1",
     jobs: Jobs = None,
+    live: Live = False,
     host_command: HostCommand = None,
     url: Url = None,
 ) -> None:
@@ -79,14 +79,15 @@ def check(
 
     index, shares = _shard(shard)
     root = Path.cwd()
+    changes: list[GaaiError] = []
     try:
         course = load_course(root)
         root, lessons = course.root, course.select(ids)[index - 1 :: shares]
         rounds = []
         with lesson_progress(len(lessons) * repeat) as progress:
             for _ in range(repeat):
-                with _live(course, host_command, url) as live:
-                    rounds.append(run_lessons(course, lessons, progress=progress, live=live, jobs=jobs))
+                with run_options(course, live, host_command, url, changes) as options:
+                    rounds.append(run_lessons(course, lessons, progress=progress, jobs=jobs, **options))
         runs = {results[0].lesson.id: results for results in zip(*rounds, strict=True)}
         whole = not ids and index == 1
         publication = Publication(
@@ -96,7 +97,7 @@ def check(
     except GaaiError as error:
         github.report(flatten(error), "The course could not be checked.", root)
         raise
-    problems = publication.problems
+    problems = [*publication.problems, *changes]
     if not allow_missing:
         problems += [reason for result in publication.results for reason in dict.fromkeys(result.skipped)]
     if require_citations and publication.unverified:
@@ -145,14 +146,3 @@ def _shard(text: str) -> tuple[int, int]:
             f"--shard {text} names no share", mend="write I/N with I from 1 to N, as in --shard 2/4"
         )
     return int(found[1]), int(found[2])
-
-
-def _live(course: "Course", command: str | None, url: str | None) -> AbstractContextManager[str | None]:
-    """The address at which lessons reach live hosts, if either option was given."""
-    if command is None and url is None:
-        return nullcontext()
-    if not HAS_GA:
-        raise Mistake("this gaai probes no hosts", mend="leave out --host-command and --url")
-    from gaai.ga.commands.hosts import live_hosts
-
-    return live_hosts(course, command, url)

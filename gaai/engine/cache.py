@@ -63,11 +63,7 @@ class Cache:
         return self._course.root / ".gaai/cache" / f"{lesson.id}.result"
 
     def _checksum(self, lesson: Lesson, job: Job, body: bytes) -> bytes:
-        pin = job.checkout and (
-            job.checkout.folder,
-            job.checkout.lock.files,
-            sorted(job.checkout.lock.absent),
-        )
+        pin = job.checkout and job.checkout.identity
         key = self._installation, lesson.options, replace(job, checkout=None), pin
         return hashlib.sha256(repr(key).encode() + body).hexdigest().encode()
 

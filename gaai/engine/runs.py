@@ -5,11 +5,13 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import replace
 from typing import Any
 
 from gaai.engine.cache import Cache
 from gaai.engine.course import Course
 from gaai.engine.journal import to_result
+from gaai.engine.lesson_services import Services
 from gaai.engine.lessons import Lesson
 from gaai.engine.results import Result
 from gaai.engine.seal import sealed
@@ -42,13 +44,16 @@ class Runs:
         until: str | None = None,
         progress: Progress | None = None,
         live: str | None = None,
+        services: Services | None = None,
     ) -> None:
         self._course, self._reuse, self._progress = course, reuse, progress
-        self._timeout, self._until, self._live = timeout or (_LIVE_TIMEOUT if live else None), until, live
+        self._services, self._until, self._live = services or Services(), until, live
+        is_live = bool(live) or self._services.is_live
+        self._timeout = timeout or (_LIVE_TIMEOUT if is_live else None)
         self._values = course.settings.model_dump(mode="json")["values"]
         self._checkout = checkout or course.checkout()
         variables = sealed(os.environ, secrets=course.settings.secrets) | dict(environment or {})
-        self._cache = None if live or environment or checkout or until else Cache(course, variables)
+        self._cache = None if is_live or environment or checkout or until else Cache(course, variables)
         self._workers = Workers(variables)
         self._pool = ThreadPoolExecutor(jobs or _processors())
         self._futures: dict[str, Future[Result]] = {
@@ -71,8 +76,10 @@ class Runs:
         job = self._job(lesson)
         result = self._cache.load(lesson, job) if self._cache and self._reuse else None
         if result is None:
-            masks = [*self._course.settings.masks, *lesson.options.masks]
-            result = to_result(lesson, job, self._workers.run(job), masks)
+            with self._services.of(self._course, lesson) as services:
+                masks = [*services.masks, *self._course.settings.masks, *lesson.options.masks]
+                log = self._workers.run(replace(job, services=services.addresses))
+                result = services.amend(to_result(lesson, job, log, masks))
             if self._cache:
                 self._cache.store(result, job)
         if self._progress:
@@ -93,6 +100,7 @@ class Runs:
             max_output=settings.max_output,
             values=self._values,
             checkout=self._checkout,
+            python_path=settings.upstream.python_path if settings.upstream else [],
             until=self._until,
             live=self._live,
         )

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from gaai.documents import Table, parse_config
 from gaai.errors import GaaiError, Mistake
 from gaai.files import read_text, write_if_changed
+from gaai.services.settings import Service
 from gaai.validation import validate
 
 FILE = "mkdocs.yml"
@@ -41,6 +42,7 @@ class Upstream(_Strict):
     commit: str = Field(min_length=1)
     checkout: str = ".gaai/checkout"
     remote_variable: str = "GAAI_REMOTE"
+    python_path: list[str] = []
 
 
 class Settings(_Strict):
@@ -51,6 +53,7 @@ class Settings(_Strict):
     max_output: int = Field(default=2_000_000, gt=0)
     secrets: list[str] = []
     masks: list[Mask] = []
+    services: dict[str, Service] = {}
     values: dict[str, Any] = {}
 
 

@@ -1,6 +1,6 @@
 """What the engine asks of a lesson's process."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
@@ -22,8 +22,10 @@ class Job:
     max_output: int
     values: dict[str, Any]
     checkout: Checkout | None
+    python_path: list[str]
     until: str | None
     live: str | None
+    services: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,12 @@ import shutil
 import site
 import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import CodeType, FrameType
 from typing import Any
+from urllib.parse import urlsplit
 
 from gaai.runtime.events import Observed
 from gaai.runtime.fingerprints import fingerprint
@@ -24,9 +25,6 @@ _INSTALLED = tuple(path for path in _INSTALLED if "-packages" in path)  # Window
 _MACHINE_STATE = ("/proc/", "/sys/")  # never twice the same, like a clock, and read by libraries on import
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT
 _ESCAPES = {
-    "socket.__new__",
-    "socket.getaddrinfo",
-    "socket.gethostbyname",
     "os.exec",
     "os.fork",
     "os.forkpty",
@@ -46,11 +44,13 @@ def is_library(path: str) -> bool:
 class Observer:
     """Gathers each input with the fingerprint that it had just before its first use."""
 
-    def __init__(self) -> None:
+    def __init__(self, services: Iterable[str] = ()) -> None:
+        # What these addresses answer comes from recordings, which the engine counts among the inputs.
+        self._replayed = [("127.0.0.1", urlsplit(address).port) for address in services]
         self.inputs: dict[str, str] = {}
         self.written: set[str] = set()
         self.variables: set[str] = set()  # "*" stands for all
-        self.escaped = False  # a process or a socket, whose inputs can't be seen
+        self.escaped = False  # a process or a connection, whose inputs can't be seen
         self._made: set[str] = set()
         self._state = threading.local()
 
@@ -118,6 +118,10 @@ class Observer:
             self.note("content", f"{database}-wal")
         elif event in ("subprocess.Popen", "os.system"):
             self._started(arguments[event == "subprocess.Popen"])
+        elif event in ("socket.connect", "socket.sendto", "socket.sendmsg"):
+            self.escaped |= arguments[1] is not None and arguments[1][:2] not in self._replayed
+        elif event in ("socket.getaddrinfo", "socket.gethostbyname"):
+            self.escaped |= arguments[0] not in ("127.0.0.1", b"127.0.0.1")
         elif event in _ESCAPES:
             self.escaped = True
 

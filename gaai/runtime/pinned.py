@@ -31,6 +31,10 @@ def commit() -> str:
     return _checkout().commit
 
 
+def add_to_import_path(folders: list[str]) -> None:
+    """Put these folders of the pin first on the import path."""
+
+
 def _checkout() -> Checkout:
     if current.checkout is None:
         raise Mistake("this course pins no repository", mend="add upstream: to the gaai plugin in mkdocs.yml")

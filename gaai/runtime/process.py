@@ -15,9 +15,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
+from gaai.runtime import pinned, services
 from gaai.runtime.blame import Blame
 from gaai.runtime.events import Ended, Event, Warned
-from gaai.runtime.executor import execute
+from gaai.runtime.executor import Step, execute
 from gaai.runtime.job import Order
 from gaai.runtime.observer import Observer
 from gaai.runtime.runner import runner_steps
@@ -43,7 +44,7 @@ class _FileJournal:
 
 def main(order: Order) -> NoReturn:
     """Run a lesson, with its output on descriptors 1 and 2, and exit."""
-    job, journal, observer = order.job, _FileJournal(order), Observer()
+    job, journal, observer = order.job, _FileJournal(order), Observer(order.job.services.values())
     os.chdir(job.root)
     sys.argv = [job.runner]
     sys.path[:0] = [str((job.runner_file or job.root / job.page).parent), str(job.root)]
@@ -55,11 +56,17 @@ def main(order: Order) -> NoReturn:
     # Warnings name this machine's paths, so they go to the author and not to the page.
     warnings.showwarning = lambda *warning, **_: journal.tell(Warned(warnings.formatwarning(*warning[:4])))
     current.values, current.checkout, current.live = job.values, job.checkout, job.live
+    services.connect(job)
     for pattern in job.inputs:
         observer.note("matches", pattern)
     observer.start()
     blame = Blame(job)
-    execute(lambda: runner_steps(job, blame), journal, blame, job.until)
+
+    def steps() -> list[Step]:
+        pinned.add_to_import_path(job.python_path)
+        return runner_steps(job, blame)
+
+    execute(steps, journal, blame, job.until)
     journal.tell(Ended(observer.report(), job.checkout.used if job.checkout else Lock("")))
     atexit._run_exitfuncs()
     os._exit(0)

@@ -24,6 +24,11 @@ class Checkout:
         self.commit = lock.commit
         self.used = Lock(lock.commit)
 
+    @property
+    def identity(self) -> str:
+        """All that a lesson could learn of the pin without reading a file."""
+        return repr((self.folder, self.commit, self.lock.files, sorted(self.lock.absent)))
+
     def exists(self, path: str) -> bool:
         """Whether the pin has the file."""
         if not is_inside(path):
