@@ -4,15 +4,18 @@ from gaai import released as _released  # noqa: F401
 from gaai.errors import CannotRun, Unavailable
 from gaai.runtime import pinned
 from gaai.runtime.commands import command
+from gaai.runtime.display import display
+from gaai.runtime.pictures import picture
 from gaai.runtime.services import service
 from gaai.runtime.session import replayed, setting, shared, step
-from gaai.runtime.views import diagram, picture, table, view
+from gaai.runtime.views import diagram, table, view
 
 __all__ = [
     "CannotRun",
     "Unavailable",
     "command",
     "diagram",
+    "display",
     "picture",
     "pinned",
     "replayed",

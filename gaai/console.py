@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -17,6 +18,12 @@ if TYPE_CHECKING:
 Ids = Annotated[list[str] | None, typer.Argument(help="Lesson ids; all by default.", show_default=False)]
 Jobs = Annotated[
     int | None, typer.Option("--jobs", "-j", min=1, help="Lessons at once; one a core by default.")
+]
+ConfigFile = Annotated[
+    Path | None,
+    typer.Option(
+        "--config-file", "-f", metavar="FILE", exists=True, dir_okay=False, help="In place of mkdocs.yml."
+    ),
 ]
 HAS_GA = find_spec("gaai.ga") is not None
 HostCommand = Annotated[

@@ -34,6 +34,7 @@ class Table(dict[str, Any]):
         self.file = file
         self.line = line
         self.lines = dict.fromkeys(self, line)
+        self.files: dict[str, str] = {}  # of the keys that come from another file
         self.as_typed: dict[str, str] = {}  # YAML would read the tag 2.10 as 2.1, and the id 010 as 8
 
     def locate(self, path: Iterable[str | int]) -> tuple[str, int]:
@@ -42,14 +43,20 @@ class Table(dict[str, Any]):
         file, line = self.file, self.line
         for key in path:
             try:
-                file, line, value = value.file, value.lines[key], value[key]
+                file, line, value = (
+                    getattr(value, "files", {}).get(key, value.file),
+                    value.lines[key],
+                    value[key],
+                )
             except (AttributeError, LookupError, TypeError):
                 break
         return file, line
 
     def mistake(self, message: str, key: str = "", mend: str = "") -> Mistake:
         """A mistake on a key's line, or else on the mapping's first."""
-        return Mistake(message, file=self.file, line=self.lines.get(key, self.line), mend=mend)
+        return Mistake(
+            message, file=self.files.get(key, self.file), line=self.lines.get(key, self.line), mend=mend
+        )
 
     def listed(self, key: str) -> list[tuple[Any, int]]:
         """A key's items and their lines. A lone value counts as a list of one."""
@@ -88,7 +95,7 @@ def parse_config(text: str, name: str) -> Any:
 
 def config_scalar(text: str) -> Any:
     """What YAML 1.1 makes of an unquoted scalar."""
-    tag = yaml.resolver.Resolver().resolve(yaml.ScalarNode, text, (True, False))  # type: ignore[no-untyped-call]
+    tag = yaml.resolver.Resolver().resolve(yaml.ScalarNode, text, (True, False))
     try:
         return yaml.constructor.SafeConstructor().construct_object(yaml.ScalarNode(tag, text))
     except (yaml.YAMLError, ValueError):  # it only looks like a date

@@ -9,9 +9,10 @@ GaaiError
 """
 
 import difflib
+import errno
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Self
 
@@ -27,6 +28,8 @@ class GaaiError(Exception):
     """A problem, with its place and what mends it."""
 
     exit_code = 2
+    step: str | None = None  # the step beside which a preview shows it
+    pictures: Sequence[tuple[str, str]] = ()  # each a caption and a data URL
 
     def __init__(
         self,
@@ -127,6 +130,14 @@ def gathering(problems: list[GaaiError]) -> Iterator[None]:
         yield
     except GaaiError as error:
         problems += flatten(error)
+
+
+def out_of_space(error: BaseException) -> CannotRun | None:
+    """The problem to report if the system refused a write for want of room."""
+    if isinstance(error, OSError) and errno.errorcode.get(error.errno or 0) in ("ENOSPC", "EDQUOT", "EFBIG"):
+        mend = "free some space there, and in the temporary folder; the course is not at fault"
+        return CannotRun(f"a file could not be written: {error.strerror}", file=error.filename, mend=mend)
+    return None
 
 
 def choose_from(name: str, known: Iterable[str]) -> str:

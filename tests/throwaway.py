@@ -15,7 +15,7 @@ import yaml
 
 from gaai.engine import load_course, run_lessons
 
-OUTER = ("GAAI_CHECKOUT", "GA_REMOTE", "GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY", "GITHUB_WORKSPACE")
+OUTER = ("CI", "GAAI_CHECKOUT", "GA_REMOTE", "GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY", "GITHUB_WORKSPACE")
 
 
 @dataclass

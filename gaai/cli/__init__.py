@@ -11,7 +11,7 @@ import typer
 
 from gaai.cli import lessons, live, pin, site
 from gaai.console import HAS_GA
-from gaai.errors import CannotRun, GaaiError
+from gaai.errors import CannotRun, GaaiError, out_of_space
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for _commands in (site, lessons, live, pin):
@@ -51,7 +51,7 @@ def main() -> None:
         _exit(error)
     except OSError as error:
         mend = "check the path, its permissions and the free space"
-        _exit(CannotRun(error.strerror or str(error), file=error.filename, mend=mend))
+        _exit(out_of_space(error) or CannotRun(error.strerror or str(error), file=error.filename, mend=mend))
     finally:
         gc.freeze()  # spares the interpreter a last walk through a whole site's objects
 

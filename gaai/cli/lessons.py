@@ -9,9 +9,9 @@ import typer
 
 from gaai.cli import github
 from gaai.cli.live import Live, run_options
-from gaai.console import HostCommand, Ids, Jobs, Url, count, lesson_progress, note, say
+from gaai.console import ConfigFile, HostCommand, Ids, Jobs, Url, count, lesson_progress, note, say
 from gaai.errors import CannotRun, GaaiError, Mistake, choose_from, flatten, gathering, raise_any
-from gaai.files import exclusive, shown_path
+from gaai.files import exclusive, shown_path, write_if_changed
 
 app = typer.Typer()
 
@@ -23,12 +23,13 @@ def run(
     live: Live = False,
     host_command: HostCommand = None,
     url: Url = None,
+    config_file: ConfigFile = None,
 ) -> None:
     """Run a lesson and print its output, as expected/ID.txt would hold it."""
     from gaai.engine import load_course, run_lessons
     from gaai.engine.expected import transcript
 
-    course = load_course(Path.cwd())
+    course = load_course(Path.cwd(), config_file=config_file)
     lessons = course.select([lesson])
     changes: list[GaaiError] = []
     with run_options(course, live, host_command, url, changes) as options:
@@ -44,7 +45,7 @@ def run(
         )
         if step not in result.outputs:
             raise Mistake(
-                f"the runner has no step {step}",
+                f"the lesson has no step {step}",
                 file=result.lesson.page,
                 mend=choose_from(step, result.outputs),
             )
@@ -66,22 +67,27 @@ def check(
     shard: Annotated[
         str, typer.Option(metavar="I/N", help="Check the I-th of N shares of the lessons.")
     ] = "1/1",
+    report: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write the problems as a page, with pictures.")
+    ] = None,
     jobs: Jobs = None,
     live: Live = False,
     host_command: HostCommand = None,
     url: Url = None,
+    config_file: ConfigFile = None,
 ) -> None:
     """Run lessons afresh, and compare them with expected/."""
     from gaai.engine import load_course, run_lessons
     from gaai.engine.flakiness import compare_repeats
     from gaai.engine.publication import Publication
-    from gaai.site.commands import expand_pages
+    from gaai.site.commands import check_pages
+    from gaai.site.html import report_page
 
     index, shares = _shard(shard)
     root = Path.cwd()
     changes: list[GaaiError] = []
     try:
-        course = load_course(root)
+        course = load_course(root, config_file=config_file)
         root, lessons = course.root, course.select(ids)[index - 1 :: shares]
         rounds = []
         with lesson_progress(len(lessons) * repeat) as progress:
@@ -93,7 +99,7 @@ def check(
         publication = Publication(
             course, lessons, lambda each: compare_repeats(course, runs[each.id]), whole=whole
         )
-        expand_pages(publication)
+        check_pages(publication)
     except GaaiError as error:
         github.report(flatten(error), "The course could not be checked.", root)
         raise
@@ -111,28 +117,45 @@ def check(
     verdict = f"Checked {count(len(lessons), 'lesson')}, {count(steps, 'step')}: {outcome}."
     say(verdict)
     github.report(problems, verdict, root)
+    if report:
+        write_if_changed(report, report_page(root, verdict, problems))
     raise_any(problems)
 
 
 @app.command(rich_help_panel="Lessons")
-def accept(ids: Ids = None, jobs: Jobs = None) -> None:
+def accept(
+    ids: Ids = None,
+    repeat: Annotated[
+        int, typer.Option(min=1, metavar="N", help="Run N times, and note which steps vary.")
+    ] = 1,
+    jobs: Jobs = None,
+    config_file: ConfigFile = None,
+) -> None:
     """Run lessons afresh, and write their outputs into expected/."""
     from gaai.engine import expected, load_course, run_lessons
+    from gaai.engine.flakiness import varying_steps
 
-    course = load_course(Path.cwd())
+    course = load_course(Path.cwd(), config_file=config_file)
     lessons = course.select(ids)
     problems = [] if ids else list(course.problems)
-    with lesson_progress(len(lessons)) as progress:
-        results = run_lessons(course, lessons, jobs=jobs, progress=progress)
-    with exclusive(course.scratch() / "accept.lock"):
-        for result in results:
-            for text in result.notes:
+    with lesson_progress(len(lessons) * repeat) as progress:
+        rounds = [run_lessons(course, lessons, jobs=jobs, progress=progress) for _ in range(repeat)]
+    with exclusive(course.scratch() / "write.lock"):
+        now = load_course(
+            course.root, config_file=course.config_file
+        )  # another command may have come between
+        for runs in zip(*rounds, strict=True):
+            for text in runs[0].notes:
                 note(text)
             with gathering(problems):
-                raise_any([*result.problems, *result.skipped])
-                changed = expected.accept(course.root, result)
-                say(f"{result.lesson.id}: {'accepted' if changed else 'unchanged'}")
-        for orphan in [] if ids else expected.orphans(course):
+                for result in runs:
+                    raise_any([*result.problems, *result.skipped])
+                expected.refuse_if_outdated(runs[0], now)
+                varying = varying_steps(runs) if repeat > 1 else None
+                changed = expected.accept(course.root, runs[0], varying)
+                noted = f", with {count(len(varying), 'step')} noted as varying" if varying else ""
+                say(f"{runs[0].lesson.id}: {'accepted' if changed else 'unchanged'}{noted}")
+        for orphan in [] if ids else expected.orphans(now):
             with gathering(problems):
                 expected.remove(orphan)
                 say(f"{shown_path(orphan, course.root)}: removed, since it has no lesson")

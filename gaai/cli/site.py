@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gaai.console import Jobs, count, lesson_progress, note, say
+from gaai.console import ConfigFile, Jobs, count, lesson_progress, note, say
 
 if TYPE_CHECKING:
     from gaai.engine.publication import Publication
 
 app = typer.Typer()
-NoCache = Annotated[bool, typer.Option("--no-cache", help="Run every lesson, whatever the cache holds.")]
+NoCache = Annotated[
+    bool, typer.Option("--no-cache", help="Run every lesson and render every page, whatever the cache holds.")
+]
 
 
 @app.command(rich_help_panel="The site")
@@ -31,12 +33,13 @@ def build(
     site_dir: Annotated[Path | None, typer.Option(metavar="DIR", help="Build here instead of site/.")] = None,
     no_cache: NoCache = False,
     jobs: Jobs = None,
+    config_file: ConfigFile = None,
 ) -> None:
     """Build the site, unless an output has drifted or a page is broken."""
-    with _publication(no_cache, jobs) as publication:
+    with _publication(config_file, _may_reuse(no_cache), jobs) as publication:
         from gaai.site import commands
 
-        site = commands.build(publication, site_dir)
+        site = commands.build(publication, site_dir, reuse=_may_reuse(no_cache))
     reused = sum(result.cached for result in publication.results)
     say(f"Built {site}: {count(len(publication.lessons) - reused, 'lesson')} run, {reused} reused.")
 
@@ -46,12 +49,13 @@ def serve(
     dev_addr: Annotated[
         str | None, typer.Option("--dev-addr", "-a", metavar="HOST:PORT", help="127.0.0.1:8000 by default.")
     ] = None,
+    config_file: ConfigFile = None,
 ) -> None:
     """Serve the site with live reload. Drift and errors show on the page."""
     from gaai.engine import load_course
     from gaai.site import commands
 
-    commands.serve(load_course(Path.cwd()), dev_addr)
+    commands.serve(load_course(Path.cwd(), config_file=config_file), dev_addr)
 
 
 @app.command(rich_help_panel="The site")
@@ -59,25 +63,32 @@ def export(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
     no_cache: NoCache = False,
     jobs: Jobs = None,
+    config_file: ConfigFile = None,
 ) -> None:
     """Write the course as plain Markdown, with a configuration that Zensical or MkDocs builds."""
-    with _publication(no_cache, jobs) as publication:
+    with _publication(config_file, _may_reuse(no_cache), jobs) as publication:
         from gaai.site.export import export as write
 
         pages = write(publication, folder)
     say(f"Exported {count(pages, 'page')} to {folder}.")
 
 
+def _may_reuse(no_cache: bool) -> bool:
+    from gaai.engine.runs import publishes
+
+    return not no_cache and not publishes()
+
+
 @contextmanager
-def _publication(no_cache: bool, jobs: int | None) -> Iterator["Publication"]:
+def _publication(config_file: Path | None, reuse: bool, jobs: int | None) -> Iterator["Publication"]:
     """The lessons start at once, and run while MkDocs loads."""
     from gaai.engine import Runs, load_course
     from gaai.engine.publication import Publication
 
-    course = load_course(Path.cwd())
+    course = load_course(Path.cwd(), config_file=config_file)
     with (
         lesson_progress(len(course.lessons)) as progress,
-        closing(Runs(course, course.select(), reuse=not no_cache, jobs=jobs, progress=progress)) as runs,
+        closing(Runs(course, course.select(), reuse=reuse, jobs=jobs, progress=progress)) as runs,
     ):
         yield (publication := Publication.of(course, runs.result))
     for notice in publication.notices():

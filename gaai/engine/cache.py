@@ -1,5 +1,6 @@
 """Reusing a result while everything that its run touched is unchanged."""
 
+import glob
 import hashlib
 import json
 import os
@@ -7,7 +8,6 @@ import pickle
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -16,9 +16,9 @@ from gaai.engine.lessons import Lesson
 from gaai.engine.results import Result
 from gaai.files import write_if_changed
 from gaai.runtime.events import Observed
-from gaai.runtime.fingerprints import fingerprint
+from gaai.runtime.fingerprints import fingerprint, matching_files
 from gaai.runtime.job import Job
-from gaai.runtime.observer import is_library
+from gaai.runtime.libraries import is_authors, is_library
 
 _PACKAGE = Path(__file__).parent.parent
 
@@ -43,7 +43,7 @@ class Cache:
         steps, observed, variables = pickle.loads(body)
         if variables != self._variables(observed) or not self._unchanged(observed):
             return None
-        return Result(lesson, steps, observed=observed, cached=True)
+        return Result(lesson, steps, observed=observed, cached=True).on(lesson)
 
     def store(self, result: Result, job: Job) -> None:
         """Keep a result that is whole and whose inputs held still; otherwise forget the lesson."""
@@ -64,7 +64,7 @@ class Cache:
 
     def _checksum(self, lesson: Lesson, job: Job, body: bytes) -> bytes:
         pin = job.checkout and job.checkout.identity
-        key = self._installation, lesson.options, replace(job, checkout=None), pin
+        key = self._installation, lesson.options, job, pin
         return hashlib.sha256(repr(key).encode() + body).hexdigest().encode()
 
     def _unchanged(self, observed: Observed) -> bool:
@@ -82,23 +82,23 @@ class Cache:
 
     @cached_property
     def _installation(self) -> str:
-        """Python, the installed versions, and what is loaded or read before a run is observed."""
-        folders = [folder for folder in sys.path if folder.endswith("-packages") and os.path.isdir(folder)]
-        packages = [sorted(set(os.listdir(folder)) - {"__pycache__"}) for folder in folders]
-        engine = [
-            file for part in ("", "engine", "runtime", "upstream") for file in (_PACKAGE / part).glob("*.py")
-        ]
-        engine += [file for folder in folders for file in Path(folder).glob("*.pth")]
-        sources = [fingerprint(f"content:{file}") for file in sorted(engine)]
+        """What is loaded or read before a run is observed."""
         variables = sorted(
             item for item in self._environment.items() if item[0].startswith(("PYTHON", "LD_"))
         )
-        facts = [
-            sys.version,
-            sys.prefix,
-            packages,
-            sources,
-            variables,
-            self._course.settings.model_dump_json(),
-        ]
-        return hashlib.sha256(json.dumps(facts).encode()).hexdigest()
+        return repr((installation(), variables, self._course.settings.model_dump_json()))
+
+
+def installation() -> str:
+    """A digest of Python, the installed versions, and the generator's own files."""
+    folders = [folder for folder in sys.path if folder.endswith("-packages") and os.path.isdir(folder)]
+    packages = [sorted(set(os.listdir(folder)) - {"__pycache__"}) for folder in folders]
+    own = [
+        file
+        for part in _PACKAGE.iterdir()
+        if not is_authors(str(part)) and part.name != "__pycache__"
+        for file in matching_files(glob.escape(str(part)))
+    ]
+    own += [str(file) for folder in folders for file in Path(folder).glob("*.pth")]
+    facts = [sys.version, sys.prefix, packages, [fingerprint(f"content:{file}") for file in sorted(own)]]
+    return hashlib.sha256(json.dumps(facts).encode()).hexdigest()

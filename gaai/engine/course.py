@@ -1,33 +1,43 @@
 """A course's folder: its settings, its lessons and its pin."""
 
+import atexit
+import glob
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass
+import shutil
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 from pathlib import Path
 
-from gaai.engine.lessons import FOLDER, Lesson, find_pages, read_lesson
-from gaai.engine.settings import FILE, Settings, Upstream, read_settings
+from gaai.documents import Table
+from gaai.engine.config import find_config, read_config, with_variables
+from gaai.engine.lessons import Lesson, find_pages, natural_order, read_lesson, visible_files
+from gaai.engine.settings import Settings, Upstream, plugin_table, settings_of
 from gaai.errors import GaaiError, Mistake, choose_from, gathering, raise_any
-from gaai.files import write_if_changed
+from gaai.files import shown_path, write_if_changed
 from gaai.upstream import lock
 from gaai.upstream.checkout import Checkout
 
 
 @dataclass(frozen=True)
 class Course:
-    """`problems` are those of pages that could not be read; the other lessons work without them."""
+    """`pages` lie outside `docs`. `problems` are those of pages that could not be read."""
 
     root: Path
     settings: Settings
     pages: list[Path]
     lessons: dict[str, Lesson]
     problems: list[GaaiError]
+    config_file: Path
+    docs: Path
+    named_checkout: Path | None = field(default=None, repr=False)
 
     def select(self, ids: Sequence[str] | None = None) -> list[Lesson]:
         """The lessons with these ids, or all."""
         unknown = [
             Mistake(
-                f"no page in {FOLDER}/ has a runner and the id {name!r}", mend=choose_from(name, self.lessons)
+                f"no page with cells or a runner has the id {name!r}", mend=choose_from(name, self.lessons)
             )
             for name in ids or ()
             if name not in self.lessons
@@ -35,19 +45,23 @@ class Course:
         raise_any(unknown and [*self.problems, *unknown])
         return [self.lessons[name] for name in dict.fromkeys(ids or self.lessons)]
 
+    @cached_property
+    def by_page(self) -> Mapping[str, Lesson]:
+        """Each lesson under its page's name."""
+        return {lesson.page: lesson for lesson in self.lessons.values()}
+
     @property
     def upstream(self) -> Upstream:
         """The pin, for what can't do without one."""
         if self.settings.upstream is None:
             mend = "add upstream: with repository: and commit: to the gaai plugin"
-            raise Mistake("this course pins no repository", file=FILE, mend=mend)
+            raise Mistake("this course pins no repository", file=self.config_file.name, mend=mend)
         return self.settings.upstream
 
     @property
     def checkout_folder(self) -> Path:
         """Where the pinned files are looked for."""
-        named = os.environ.get("GAAI_CHECKOUT")
-        return Path(named).resolve() if named else self.root / self.upstream.checkout
+        return self.named_checkout or self.root / self.upstream.checkout
 
     @property
     def repository(self) -> str:
@@ -66,37 +80,89 @@ class Course:
         commit = self.upstream.commit
         locked = lock.read_lock(self.root) or lock.Lock(commit)
         if locked.commit != commit:
-            message = f"this locks {locked.commit[:12]}, but {FILE} pins {commit[:12]}"
+            message = f"this locks {locked.commit[:12]}, but {self.config_file.name} pins {commit[:12]}"
             raise Mistake(message, file=lock.NAME, mend="gaai pin")
         return Checkout(self.checkout_folder, locked)
 
     def scratch(self, name: str = "") -> Path:
-        """A folder for what gaai can always make again."""
-        write_if_changed(self.root / ".gaai/.gitignore", "*\n")
-        (folder := self.root / ".gaai" / name).mkdir(exist_ok=True)
-        return folder
+        """A folder for what gaai can always make again. A read-only course gets a temporary one."""
+        try:
+            write_if_changed(self.root / ".gaai/.gitignore", "*\n")
+            base = self.root / ".gaai" if os.access(self.root / ".gaai", os.W_OK) else _temporary_folder()
+        except OSError:
+            base = _temporary_folder()
+        (base / name).mkdir(exist_ok=True)
+        return base / name
 
     def _located(self, address: str) -> str:
         local = ":" not in address or Path(address).is_absolute()
         return str((self.root / address).resolve()) if local else address
 
 
-def load_course(folder: Path, *, any_revision: bool = False) -> Course:
-    """Read the course that this folder is, or lies in."""
-    folder = folder.resolve()
-    root = next((each for each in (folder, *folder.parents) if (each / FILE).is_file()), None)
-    if root is None:
-        raise Mistake(
-            f"there is no {FILE} here", mend="go to a course's folder, or make one with `gaai new DIR`"
-        )
-    settings, pages = read_settings(root, any_revision=any_revision), find_pages(root)
-    lessons: dict[str, Lesson] = {}
+def load_course(folder: Path, *, config_file: Path | None = None, any_revision: bool = False) -> Course:
+    """Read the course that this folder is or lies in, or the one that `config_file` configures."""
+    config_file = (
+        config_file.parent.resolve() / config_file.name if config_file else find_config(folder.resolve())
+    )
+    root, config = config_file.parent, with_variables(read_config(config_file))
+    settings = settings_of(config, any_revision=any_revision)
+    docs = (root / str(config.get("docs_dir") or "docs")).resolve()
     problems: list[GaaiError] = []
-    for page in pages:
+    with gathering(problems):
+        notebooks: list[Path] = []
+        notebooks = _notebooks(root, settings, config)
+    pages = [path for path in (*find_pages(root), *notebooks) if not path.is_relative_to(docs)]
+    inside = [*_pages_in(docs, config), *(path for path in notebooks if path.is_relative_to(docs))]
+    lessons: dict[str, Lesson] = {}
+    for page in [*sorted(pages, key=natural_order), *sorted(inside, key=natural_order)]:
         with gathering(problems):
-            lesson = read_lesson(root, page)
+            lesson = read_lesson(root, page, docs)
             # Folded, since some file systems would give two such ids one expected file.
             if lesson and (twin := lessons.setdefault(lesson.id.casefold(), lesson)) is not lesson:
                 message = f"the id {lesson.id!r} is also that of {twin.page}"
-                raise Mistake(message, file=lesson.page, line=1, mend="give one of them another id:")
-    return Course(root, settings, pages, {lesson.id: lesson for lesson in lessons.values()}, problems)
+                raise Mistake(message, file=lesson.page, line=1, mend="give one of them another id:, or name")
+    named = os.environ.get("GAAI_CHECKOUT")
+    by_id = {lesson.id: lesson for lesson in lessons.values()}
+    return Course(
+        root,
+        settings,
+        sorted(pages, key=natural_order),
+        by_id,
+        problems,
+        config_file,
+        docs,
+        Path(named).resolve() if named else None,
+    )
+
+
+def _notebooks(root: Path, settings: Settings, config: Table) -> list[Path]:
+    found: set[Path] = set()
+    for number, pattern in enumerate(settings.notebooks):
+        paths = [root / name for name in glob.glob(pattern, root_dir=root, recursive=True)]
+        paths = [each for path in paths for each in (visible_files(path) if path.is_dir() else [path])]
+        paths = [
+            path
+            for path in paths
+            if path.suffix == ".ipynb" and ".." not in path.parts and path.is_relative_to(root)
+        ]
+        if not paths:
+            file, line = plugin_table(config).locate(["notebooks", number])
+            mend = 'write it from the course\'s root, as in "notebooks/*.ipynb"'
+            raise Mistake(f"{pattern} matches no notebook in the course", file=file, line=line, mend=mend)
+        found.update(paths)
+    site = root / str(config.get("site_dir") or "site")
+    return [path for path in found if not path.is_relative_to(site)]
+
+
+def _pages_in(docs: Path, config: Table) -> list[Path]:
+    """The pages that MkDocs reads there."""
+    from pathspec import GitIgnoreSpec
+
+    excluded = GitIgnoreSpec.from_lines(["/templates/", *str(config.get("exclude_docs") or "").splitlines()])
+    return [path for path in visible_files(docs, "*.md") if not excluded.match_file(shown_path(path, docs))]
+
+
+@cache
+def _temporary_folder() -> Path:
+    atexit.register(shutil.rmtree, folder := tempfile.mkdtemp(prefix="gaai-"), ignore_errors=True)
+    return Path(folder)

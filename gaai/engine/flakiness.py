@@ -4,9 +4,24 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from gaai.engine.course import Course
-from gaai.engine.drift import Comparison, compare, differences
+from gaai.engine.differences import differences
+from gaai.engine.drift import Comparison, compare
 from gaai.engine.results import Result
 from gaai.errors import Drift, GaaiError
+
+
+def varying_steps(runs: Sequence[Result]) -> dict[str, list[str]]:
+    """The steps whose output differs between runs of one lesson, each with its distinct diffs."""
+    found: dict[str, dict[str, str]] = {}
+    for number, run in enumerate(runs[1:], 2):
+        others = run.outputs
+        for step in runs[0].steps:
+            if step.name in others and not step.rules.varies:
+                for _, diff in differences(
+                    step.output, others[step.name], step.rules.tolerance, ("run 1", f"run {number}")
+                ):
+                    found.setdefault(step.name, {}).setdefault(diff.split("\n", 2)[-1], diff)
+    return {name: list(diffs.values()) for name, diffs in found.items()}
 
 
 def compare_repeats(course: Course, runs: Sequence[Result]) -> Comparison:
@@ -15,24 +30,17 @@ def compare_repeats(course: Course, runs: Sequence[Result]) -> Comparison:
         for problem in failed[0].problems if len(runs) > 1 else ():
             problem.message += f" (in {len(failed)} of {len(runs)} runs)"
         return compare(course, failed[0])
-    first, steps = runs[0], []
-    flaky: list[GaaiError] = []
-    for step in first.steps:
-        varied: dict[str, str] = {}
-        for number, run in enumerate(runs[1:], 2):
-            if (other := run.outputs.get(step.name)) and other != step.output:
-                for _, diff in differences(step.output, other, ("run 1", f"run {number}")):
-                    varied.setdefault(diff.split("\n", 2)[-1], diff)
-        if varied:
-            problem = Drift(
-                f"flaky: step {step.name} varies between the {len(runs)} runs",
-                file=step.file,
-                line=step.line,
-                detail="\n".join(list(varied.values())[:5]),
-                mend="remove the cause, or declare a mask for text that must vary",
-            )
-            flaky.append(problem)
-            step = replace(step, skipped=problem)  # so that it is not compared with expected/
-        steps.append(step)
-    steady = compare(course, replace(first, steps=steps))
-    return Comparison(compare(course, first).result if flaky else steady.result, [*flaky, *steady.problems])
+    first, varying = compare(course, runs[0]), varying_steps(runs)
+    noting = f"{runs[0].lesson.command('accept')} --repeat {len(runs)}"
+    flaky: list[GaaiError] = [
+        Drift(
+            f"flaky: {step.title} varies between the {len(runs)} runs",
+            file=step.file,
+            line=step.line,
+            detail="\n".join(varying[step.name][:5]),
+            mend=f"remove the cause, declare a mask, or note it: `{noting}`",
+        )
+        for step in first.result.steps
+        if step.name in varying and not step.rules.varies
+    ]
+    return replace(first, problems=[*flaky, *(each for each in first.problems if each.step not in varying)])

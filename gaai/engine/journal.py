@@ -1,16 +1,23 @@
 """Turning what a lesson's process left behind into a result."""
 
 import re
-from collections.abc import Sequence
+import tempfile
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
 from typing import Any
 
+from gaai.engine import terminal
+from gaai.engine.chunks import whole_lines
+from gaai.engine.differences import diff, within
 from gaai.engine.lessons import Lesson
+from gaai.engine.masking import masking, rewritten, without_folders
+from gaai.engine.prompts import is_as_typed
 from gaai.engine.results import Output, Result, StepResult
 from gaai.engine.settings import Mask
-from gaai.errors import CannotRun, GaaiError, Mistake
+from gaai.errors import CannotRun, Drift, GaaiError, Mistake
 from gaai.runtime.events import Ended, Event, Failed, Finished, Skipped, Started, View, Warned
-from gaai.runtime.job import Exit, Job
+from gaai.runtime.job import JOURNAL_FULL, Cell, Exit, Job
 
 
 @dataclass(frozen=True)
@@ -24,7 +31,18 @@ class RunLog:
 
 def to_result(lesson: Lesson, job: Job, log: RunLog, masks: Sequence[Mask]) -> Result:
     """Assemble the steps, with the masks applied."""
-    segments = [_masked(re.sub(r"(?<!\r)\r+\n", "\n", segment), masks) for segment in log.segments]
+    temporary = [path for event in log.events if isinstance(event, Ended) for path in event.temporary]
+    masked, placeless = (
+        masking(masks),
+        without_folders(job.root, job.checkout.folder if job.checkout else None, temporary),
+    )
+    cells = {cell.name: cell for cell in job.cells}
+
+    def clean(value: Any) -> Any:
+        return rewritten(rewritten(value, masked) if masks else value, placeless, keys=True)
+
+    segments = [clean(re.sub(r"(?<!\r)\r+\n", "\n", segment)) for segment in log.segments]
+    segments = [re.sub(r"<cell-[\w-]+>", "<cell>", segment) for segment in segments] if cells else segments
     steps: list[StepResult] = []
     problems: list[GaaiError] = []
     notes, blocked, started, ended = [], None, None, None
@@ -33,12 +51,13 @@ def to_result(lesson: Lesson, job: Job, log: RunLog, masks: Sequence[Mask]) -> R
             case Started():
                 started = event
             case Finished() | Skipped() if started:
-                steps.append(_step(started, event, segments, masks))
+                steps.append(_step(started, event, segments, clean))
                 started = None
             case Skipped():
                 blocked = event.reason
             case Failed():
                 problems.append(event.problem)
+                event.problem.step = started.name if started else None
             case Warned():
                 notes.append(event.text.rstrip())
             case Ended():
@@ -50,42 +69,74 @@ def to_result(lesson: Lesson, job: Job, log: RunLog, masks: Sequence[Mask]) -> R
         problems[0].detail = "\n".join(["It had printed:", *last_lines, "", problems[0].detail])
     if segments[0].strip() and not problems:
         notes.append(f"{lesson.page}: printed outside any step, and so not published: {segments[0][:200]!r}")
+    steps = [_as_typed(step, cells[step.name], problems) if step.breaks else step for step in steps]
     problems += _repeated_figures(steps)
     if ended is None:
         return Result(lesson, steps, problems)
     return Result(lesson, steps, problems, blocked, notes, ended.observed, ended.pinned)
 
 
-def _step(start: Started, end: Finished | Skipped, segments: list[str], masks: Sequence[Mask]) -> StepResult:
-    step = StepResult(start.name, start.file, start.line)
+def _step(
+    start: Started, end: Finished | Skipped, segments: list[str], clean: Callable[[Any], Any]
+) -> StepResult:
+    step = StepResult(start.name, start.file, start.line, rules=start.rules)
     if isinstance(end, Skipped):
-        end.reason.message = f"step {step.name} did not run: {end.reason.message}"
+        end.reason.message = f"{step.title} did not run: {end.reason.message}"
         return replace(step, skipped=end.reason)
-    firsts = {view.span[0] for view in end.views}
+    firsts = {view.span[0] for view in end.views} | set(end.breaks)
     text, lines, line = "", {}, 0
-    for number in range(start.segment, end.segment):
-        if number in firsts and text and not text.endswith("\n"):  # a view starts on a line of its own
-            text, line = text + "\n", line + 1
+    for number in range(*end.span):
+        if number in firsts and text and not text.endswith("\n"):  # each starts on a line of its own
+            text, line = text.rstrip("\r") + "\n", line + 1
         lines[number] = line
         segment = segments[number] if number < len(segments) else ""
         text, line = text + segment, line + segment.count("\n")
     views = [
-        View(view.kind, _masked(view.data, masks), (lines[view.span[0]], lines[view.span[1]]))
-        for view in end.views
+        View(view.kind, clean(view.data), (lines[view.span[0]], lines[view.span[1]])) for view in end.views
     ]
-    output = Output(text, _masked(end.figures, masks), views)
-    return replace(step, output=output, replays=tuple(dict.fromkeys(end.replays)))
+    # A file can't keep a carriage return before a line end, and a terminal shows none.
+    output = Output(re.sub(r"\r+(\n|\Z)", r"\1", text) if "\r" in text else text, clean(end.figures), views)
+    breaks = tuple(lines[number] for number in end.breaks)
+    return replace(step, output=output, replays=tuple(dict.fromkeys(end.replays)), breaks=breaks)
 
 
-def _masked(value: Any, masks: Sequence[Mask]) -> Any:
-    if isinstance(value, str):
-        for mask in masks:
-            value = re.sub(mask.pattern, mask.replace, value, flags=re.MULTILINE)
-    elif masks and isinstance(value, list):
-        return [_masked(item, masks) for item in value]
-    elif masks and isinstance(value, dict):
-        return {key: _masked(item, masks) for key, item in value.items()}
-    return value
+def _as_typed(step: StepResult, cell: Cell, problems: list[GaaiError]) -> StepResult:
+    """Check the output that is typed on the page. It then stands for the real one, as a mask would."""
+    lines, parts = whole_lines(step.output.text), []
+    for prompt, (first, end) in zip(cell.prompts, pairwise(step.breaks), strict=False):
+        printed = "".join(lines[first:end])
+        shown = terminal.plain(printed)
+        if prompt.typed and (
+            is_as_typed(prompt.typed, shown)
+            or cell.rules.varies
+            or within(prompt.typed, shown, cell.rules.tolerance)
+        ):
+            printed = prompt.typed
+        elif prompt.typed:
+            problem = Drift(
+                "changed: this is not the output that is typed on the page",
+                file=step.file,
+                line=step.line + 1 + prompt.offset,
+                detail=diff(prompt.typed, shown, ("typed", "now")),
+                mend="correct the page; write ... for any text, or type no output and let gaai show it",
+            )
+            problem.step = step.name
+            problems.append(problem)
+        parts.append(printed)
+    breaks = tuple(accumulate((part.count("\n") for part in parts), initial=0))
+    moved = breaks[-1] - step.breaks[-1]
+    views = [
+        replace(view, span=(view.span[0] + moved, view.span[1] + moved))
+        for view in step.output.views
+        if view.span[0] >= step.breaks[-1]
+    ]
+    views[:0] = [
+        replace(view, span=(breaks[-1], breaks[-1]))
+        for view in step.output.views
+        if view.span[0] < step.breaks[-1]
+    ]
+    text = "".join([*parts, *lines[step.breaks[-1] :]])
+    return replace(step, output=replace(step.output, text=text, views=views), breaks=breaks)
 
 
 def _cut_short(job: Job, step: Started | None, ending: Exit) -> CannotRun:
@@ -95,20 +146,29 @@ def _cut_short(job: Job, step: Started | None, ending: Exit) -> CannotRun:
     elif ending.limit == "max_output":
         what = f"was stopped at the lesson's output limit of {job.max_output} bytes"
         mend = "print less, or raise max_output: in mkdocs.yml"
+    elif ending.status == JOURNAL_FULL:
+        return CannotRun(
+            "the run could not be written down", file=tempfile.gettempdir(), mend="free some space there"
+        )
     else:
         status = ending.status or 0
         what = f"died of signal {-status}" if status < 0 else f"ended the process, with status {status}"
-        mend = f"correct the runner, then try `{job.command}`"
+        mend = f"correct the code, then try `{job.command}`"
     if step:
-        return CannotRun(f"step {step.name} {what}", file=step.file, line=step.line, mend=mend)
-    return CannotRun(f"the runner {what}", file=job.page, line=job.line, mend=mend)
+        return CannotRun(
+            f"{StepResult(step.name, step.file, step.line).title} {what}",
+            file=step.file,
+            line=step.line,
+            mend=mend,
+        )
+    return CannotRun(f"the lesson {what}", file=job.page, line=job.line, mend=mend)
 
 
 def _repeated_figures(steps: list[StepResult]) -> list[GaaiError]:
     owners: dict[str, StepResult] = {}
     return [
         Mistake(
-            f"steps {owners[name].name} and {step.name} both return the figure {name}",
+            f"{step.title} and the step on line {owners[name].line} both return the figure {name}",
             file=step.file,
             line=step.line,
             mend="rename one of the figures",

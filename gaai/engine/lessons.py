@@ -1,6 +1,8 @@
-"""Lesson pages and their front matter."""
+"""Finding lessons, and reading their front matter."""
 
 import difflib
+import fnmatch
+import os
 import re
 import shlex
 from dataclasses import dataclass
@@ -9,12 +11,16 @@ from pathlib import Path
 from pydantic import BaseModel, ConfigDict, Field
 
 from gaai.documents import Table, parse_config
+from gaai.engine.cells import read_cells
+from gaai.engine.notebooks import NotebookPart, read_notebook
 from gaai.engine.settings import Mask
 from gaai.errors import Mistake
 from gaai.files import read_text, shown_path
+from gaai.runtime.job import Cell
 from gaai.validation import validate
 
 FOLDER = "lessons"
+_HIDDEN = re.compile(r"[.#]|(node_modules|__pycache__|.*~)$")
 _FRONT_MATTER = re.compile(r"(---[ \t]*\n(?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
 
 
@@ -23,7 +29,7 @@ class Options(BaseModel):
 
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
 
-    runner: str = Field(min_length=1)
+    runner: str = Field(default="", min_length=1)
     cache: bool = True
     inputs: list[str] | None = None
     timeout: float | None = Field(default=None, gt=0, allow_inf_nan=False)
@@ -32,13 +38,16 @@ class Options(BaseModel):
 
 @dataclass(frozen=True)
 class Lesson:
-    """A page with a runner."""
+    """A page with a runner or cells, or a notebook."""
 
     id: str
     page: str
     options: Options
     runner_line: int
     runner_file: Path | None
+    cells: tuple[Cell, ...] = ()
+    notebook: tuple[NotebookPart, ...] | None = None
+    inputs_line: int = 1
 
     def command(self, verb: str) -> str:
         """The command line that applies a verb to this lesson."""
@@ -47,42 +56,54 @@ class Lesson:
 
 def find_pages(root: Path) -> list[Path]:
     """The pages under lessons/, with l2 before l10."""
-    return sorted(visible_files(root / FOLDER, "*.md"), key=_natural_order)
+    return sorted(visible_files(root / FOLDER, "*.md"), key=natural_order)
 
 
 def visible_files(folder: Path, pattern: str = "*") -> list[Path]:
     """The files at any depth, without hidden ones, editors' leftovers and installed packages."""
-    hidden = re.compile(r"(^|/)(\.|#|node_modules/|__pycache__/)|~$")
-    paths = (path for path in folder.rglob(pattern) if not hidden.search(path.relative_to(folder).as_posix()))
-    return [path for path in paths if path.is_file()]
+    found = []
+    for parent, inner, names in os.walk(folder):
+        inner[:] = [name for name in inner if not _HIDDEN.match(name)]
+        found += [Path(parent, name) for name in fnmatch.filter(names, pattern) if not _HIDDEN.match(name)]
+    return [path for path in found if path.is_file()]
 
 
-def read_lesson(root: Path, path: Path) -> Lesson | None:
-    """Read a page's front matter; None for a page of plain prose."""
+def read_lesson(root: Path, path: Path, docs: Path | None = None) -> Lesson | None:
+    """Read a page's front matter and cells; None for a page of plain prose."""
     page = shown_path(path, root)
     text = read_text(path, page)
-    found = _FRONT_MATTER.match(text)
+    in_docs = docs is not None and path.is_relative_to(docs) and not path.is_relative_to(root / FOLDER)
+    name = shown_path(path.with_suffix(""), docs).replace("/", "-") if docs and in_docs else path.stem
+    if path.suffix == ".ipynb":
+        parts = read_notebook(text, page)
+        cells = tuple(part for part in parts if isinstance(part, Cell))
+        return Lesson(_id(Table(page, 1), name), page, Options(), 1, None, cells, parts)
+    cells, found = read_cells(text, page), _FRONT_MATTER.match(text)
+    if in_docs and not cells and not (found and re.search(r"(?m)^runner *:", found[1])):
+        return None  # its front matter is none of gaai's business
     if not found and re.match(r"\s*---\s*\n(?:[^\n]+\n)*?runner:", text):
         mend = "put it at the very top, between two lines of ---"
         raise Mistake("the front matter is not closed, or not first", file=page, line=1, mend=mend)
     if not isinstance(fields := found and parse_config(found[1], page), Table):
-        return None
+        fields = Table(page, 1)
     for key in (each for each in fields if each not in Options.model_fields):
         near = difflib.get_close_matches(key.lower(), Options.model_fields, 1, cutoff=0.83)
         if near and near[0] not in fields:
             raise fields.mistake(f"there is no key {key}", key, f"did you mean {near[0]}?")
-    if "runner" not in fields:
+    if "runner" not in fields and not cells:
         return None
-    options, line = validate(Options, fields, fields.locate), fields.lines["runner"]
+    options, line = validate(Options, fields, fields.locate), fields.lines.get("runner", 1)
     try:
-        runner_file = _runner_file(path, options.runner)
+        runner_file = _runner_file(path, options.runner) if options.runner else None
     except Mistake as error:
         raise error.at(page, line) from None
-    return Lesson(_id(fields, path), page, options, line, runner_file)
+    return Lesson(
+        _id(fields, name), page, options, line, runner_file, cells, inputs_line=fields.lines.get("inputs", 1)
+    )
 
 
-def _id(fields: Table, path: Path) -> str:
-    name = fields.as_typed.get("id", "") if "id" in fields else path.stem
+def _id(fields: Table, default: str) -> str:
+    name = fields.as_typed.get("id", "") if "id" in fields else default
     if not re.fullmatch(r'[^-.\s/\\:*?"<>|][^\x00-\x1f/\\:*?"<>|]*', name):
         raise fields.mistake(
             "the lesson's id can't name its files", "id", "give an id: that can be a file's name"
@@ -103,7 +124,8 @@ def _runner_file(page: Path, runner: str) -> Path | None:
     return None
 
 
-def _natural_order(path: Path) -> list[str | int]:
+def natural_order(path: Path) -> list[str | int]:
+    """A key that sorts l2 before l10."""
     return [
         int(part) if part.isdecimal() else part
         for part in re.split(r"(\d+)", path.with_suffix("").as_posix())

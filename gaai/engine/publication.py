@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from pathlib import Path
-from typing import Any
 
 from gaai.engine.course import Course
 from gaai.engine.drift import Comparison, compare, orphan_drift
 from gaai.engine.expected import read_expected
 from gaai.engine.lessons import Lesson
-from gaai.engine.results import Result
+from gaai.engine.results import Result, StepResult
 from gaai.errors import GaaiError
 from gaai.upstream.citations import Citations, permalink
 
@@ -32,8 +30,8 @@ class Publication:
         self.course = course
         self.lessons = {lesson.page: lesson for lesson in lessons}
         self.whole = whole
+        self.notes: list[str] = []
         self._judge = judge
-        self._lesson_pages = {lesson.page for lesson in course.lessons.values()}
         self._given_citations = citations
         self._comparisons: dict[str, Comparison] = {}
         self._page_problems: dict[str, list[GaaiError]] = {}
@@ -45,7 +43,7 @@ class Publication:
 
     def covers(self, page: str) -> bool:
         """Whether a page is part of this pass."""
-        return page in self.lessons or (self.whole and page not in self._lesson_pages)
+        return page in self.lessons or (self.whole and page not in self.course.by_page)
 
     def comparison(self, lesson: Lesson) -> Comparison:
         """Wait for a lesson's result, and judge it."""
@@ -53,13 +51,28 @@ class Publication:
             self._comparisons[lesson.id] = self._judge(lesson)
         return self._comparisons[lesson.id]
 
-    def figures(self, name: str) -> dict[str, Any]:
-        """A lesson's figures: the accepted ones, if it is not part of this pass or has failed."""
+    def steps_of(self, name: str) -> list[StepResult]:
+        """A lesson's steps: the accepted ones, if it is not part of this pass or has failed."""
         (lesson,) = self.course.select([name])
         if lesson.page in self.lessons and not (result := self.comparison(lesson).result).problems:
-            return result.figures
+            return result.steps
         outputs = read_expected(self.course.root, name).outputs
-        return {key: value for output in outputs.values() for key, value in output.figures.items()}
+        return [StepResult(step, lesson.page, 1, output) for step, output in outputs.items()]
+
+    def has_failed(self, page: str) -> bool:
+        """Whether a page's lesson could not be read or has not run to its end."""
+        if lesson := self.lessons.get(page):
+            return bool((result := self.comparison(lesson).result).problems or result.running)
+        return any(problem.file == page for problem in self.course.problems)
+
+    def renew(self, course: Course, page: str) -> None:
+        """Forget what is known of one page, which a preview is about to show again."""
+        self.course = course
+        self._page_problems.pop(page, None)
+        self.notes.clear()
+        if lesson := course.by_page.get(page):
+            self.lessons[page] = lesson
+            self._comparisons.pop(lesson.id, None)
 
     @cached_property
     def citations(self) -> Citations:
@@ -87,11 +100,6 @@ class Publication:
         return len(self.citations.unverified) if "citations" in vars(self) else 0
 
     @property
-    def cited_files(self) -> list[Path]:
-        checkout = self.citations.checkout if "citations" in vars(self) else None
-        return [checkout.folder / path for path in checkout.used.files] if checkout else []
-
-    @property
     def page_problems(self) -> list[GaaiError]:
         return [problem for problems in self._page_problems.values() for problem in problems]
 
@@ -114,7 +122,7 @@ class Publication:
 
     def notices(self) -> list[str]:
         """What the author should know even when all is well."""
-        notices = [note for result in self.results for note in result.notes]
+        notices = [*(note for result in self.results for note in result.notes), *self.notes]
         for result in self.results:
             if skipped := [step.name for step in result.steps if step.skipped]:
                 reason = result.skipped[0]

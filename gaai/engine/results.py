@@ -1,11 +1,12 @@
 """What a run of a lesson gives."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from gaai.engine.cells import code_of
 from gaai.engine.lessons import Lesson
 from gaai.errors import GaaiError
-from gaai.runtime.events import Observed, Replayed, View
+from gaai.runtime.events import Observed, Replayed, Rules, View
 from gaai.upstream.lock import Lock
 
 
@@ -28,6 +29,15 @@ class StepResult:
     output: Output = field(default_factory=Output)
     replays: tuple[Replayed, ...] = ()
     skipped: GaaiError | None = None
+    rules: Rules = field(default_factory=Rules)
+    breaks: tuple[
+        int, ...
+    ] = ()  # the line of the output at which each prompt's part starts, and the last ends
+
+    @property
+    def title(self) -> str:
+        """How a message names it."""
+        return "this cell" if code_of(self.name) else f"step {self.name}"
 
 
 @dataclass(frozen=True)
@@ -45,6 +55,13 @@ class Result:
     observed: Observed = field(default_factory=Observed)
     pinned: Lock = field(default_factory=lambda: Lock(""))
     cached: bool = False
+    running: bool = False  # a preview shows this result while a newer one is on its way
+
+    def on(self, lesson: Lesson) -> "Result":
+        """The same result for the lesson as its page now has it, where prose may have moved the cells."""
+        lines = {cell.name: cell.line for cell in lesson.cells}
+        steps = [replace(step, line=lines.get(step.name, step.line)) for step in self.steps]
+        return replace(self, lesson=lesson, steps=steps)
 
     @property
     def skipped(self) -> list[GaaiError]:

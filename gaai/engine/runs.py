@@ -3,9 +3,10 @@
 import glob
 import os
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from gaai.engine.cache import Cache
@@ -15,20 +16,31 @@ from gaai.engine.lesson_services import Services
 from gaai.engine.lessons import Lesson
 from gaai.engine.results import Result
 from gaai.engine.seal import sealed
-from gaai.engine.workers import Workers
+from gaai.engine.workers import Cancellation, Workers
+from gaai.errors import GaaiError, Mistake
+from gaai.runtime.events import Observed
+from gaai.runtime.fingerprints import fingerprint
 from gaai.runtime.job import Job
 from gaai.upstream.checkout import Checkout
 
 Progress = Callable[[Result], None]
 # Each wait for a host has a limit of its own, and a lesson may ask thousands of times.
 _LIVE_TIMEOUT = 4 * 3600
+_CI_VARIABLES = (
+    "CI",
+    "GITHUB_ACTIONS",
+    "TF_BUILD",
+    "JENKINS_URL",
+    "TEAMCITY_VERSION",
+    "READTHEDOCS",
+    "CODEBUILD_BUILD_ID",
+)
 
 
 class Runs:
     """Lessons that run in the background from the moment that this is made. Close it when done.
 
-    With `reuse`, a result may come from the cache. A run that differs from a build's leaves the cache alone:
-    by the address of `live` hosts, its `environment`, its `checkout` or a last step to run `until`.
+    It takes the options of `LessonRunner`.
     """
 
     def __init__(
@@ -36,29 +48,13 @@ class Runs:
         course: Course,
         lessons: Sequence[Lesson],
         *,
-        reuse: bool = False,
         jobs: int | None = None,
-        environment: Mapping[str, str] | None = None,
-        timeout: float | None = None,
-        checkout: Checkout | None = None,
-        until: str | None = None,
         progress: Progress | None = None,
-        live: str | None = None,
-        services: Services | None = None,
+        **options: Any,
     ) -> None:
-        self._course, self._reuse, self._progress = course, reuse, progress
-        self._services, self._until, self._live = services or Services(), until, live
-        is_live = bool(live) or self._services.is_live
-        self._timeout = timeout or (_LIVE_TIMEOUT if is_live else None)
-        self._values = course.settings.model_dump(mode="json")["values"]
-        self._checkout = checkout or course.checkout()
-        variables = sealed(os.environ, secrets=course.settings.secrets) | dict(environment or {})
-        self._cache = None if is_live or environment or checkout or until else Cache(course, variables)
-        self._workers = Workers(variables)
-        self._pool = ThreadPoolExecutor(jobs or _processors())
-        self._futures: dict[str, Future[Result]] = {
-            lesson.id: self._pool.submit(self._result, lesson) for lesson in lessons
-        }
+        self._runner, self._progress = LessonRunner(course, **options), progress
+        self._pool = ThreadPoolExecutor(jobs or processors())
+        self._futures = {lesson.id: self._pool.submit(self._result, lesson) for lesson in lessons}
 
     def result(self, lesson: Lesson) -> Result:
         """Wait for one lesson."""
@@ -68,34 +64,82 @@ class Runs:
         """Stop whatever still runs."""
         self._pool.shutdown(wait=False, cancel_futures=True)
         if not all(future.done() for future in self._futures.values()):
-            self._workers.interrupt()
+            self._runner.interrupt()
         self._pool.shutdown()
-        self._workers.close()
+        self._runner.close()
 
     def _result(self, lesson: Lesson) -> Result:
-        job = self._job(lesson)
-        result = self._cache.load(lesson, job) if self._cache and self._reuse else None
-        if result is None:
-            with self._services.of(self._course, lesson) as services:
-                masks = [*services.masks, *self._course.settings.masks, *lesson.options.masks]
-                log = self._workers.run(replace(job, services=services.addresses))
-                result = services.amend(to_result(lesson, job, log, masks))
-            if self._cache:
-                self._cache.store(result, job)
+        result = self._runner.cached(lesson) or self._runner.fresh(lesson)
         if self._progress:
             self._progress(result)
         return result
 
-    def _job(self, lesson: Lesson) -> Job:
+
+class LessonRunner:
+    """Gives the results of a course's lessons, to any number of threads.
+
+    With `reuse`, a result may come from the cache. A run that differs from a build's leaves the cache alone:
+    by live `services` or the address of `live` hosts, its `environment`, its `checkout` or a last step to
+    run `until`.
+    """
+
+    def __init__(
+        self,
+        course: Course,
+        *,
+        reuse: bool = False,
+        environment: Mapping[str, str] | None = None,
+        timeout: float | None = None,
+        checkout: Checkout | None = None,
+        until: str | None = None,
+        live: str | None = None,
+        services: Services | None = None,
+    ) -> None:
+        self._course, self._reuse = course, reuse
+        self._services, self._until, self._live = services or Services(), until, live
+        is_live = bool(live) or self._services.is_live
+        self._timeout = timeout or (_LIVE_TIMEOUT if is_live else None)
+        self._values = course.settings.model_dump(mode="json")["values"]
+        self._checkout = checkout or course.checkout()
+        variables = sealed(os.environ, secrets=course.settings.secrets) | dict(environment or {})
+        self._cache = None if is_live or environment or checkout or until else Cache(course, variables)
+        self._workers = Workers(variables)
+        self.interrupt, self.close = self._workers.interrupt, self._workers.close
+        self.identity = hash((course.settings.model_dump_json(), self._checkout and self._checkout.identity))
+
+    def cached(self, lesson: Lesson) -> Result | None:
+        """The result of an earlier run, if it may be reused."""
+        return self._cache.load(lesson, self.job(lesson)) if self._cache and self._reuse else None
+
+    def fresh(self, lesson: Lesson, cancellation: Cancellation | None = None) -> Result:
+        """Run a lesson."""
+        job = self.job(lesson)
+        if unmatched := _unmatched_inputs(lesson, job):
+            patterns = [f"matches:{pattern}" for pattern in job.inputs or ()]
+            return Result(
+                lesson, [], unmatched, observed=Observed({each: fingerprint(each) for each in patterns})
+            )
+        with self._services.of(self._course, lesson) as services:
+            masks = [*services.masks, *self._course.settings.masks, *lesson.options.masks]
+            log = self._workers.run(replace(job, services=services.addresses), cancellation)
+            result = services.amend(to_result(lesson, job, log, masks))
+        if self._cache and not (cancellation and cancellation.is_cancelled):
+            self._cache.store(result, job)
+        return result
+
+    def job(self, lesson: Lesson) -> Job:
+        """All that the lesson's process is told, which makes it the cache's key too."""
         root, settings, options = self._course.root, self._course.settings, lesson.options
         return Job(
             root=root,
+            folder=root if lesson.notebook is None else (root / lesson.page).parent,
             page=lesson.page,
+            cells=lesson.cells,
             line=lesson.runner_line,
             command=lesson.command("run"),
             runner=options.runner,
             runner_file=lesson.runner_file,
-            inputs=[os.path.join(glob.escape(str(root)), each) for each in options.inputs or ()],
+            inputs=options.inputs and [_pattern(root, each) for each in options.inputs],
             timeout=self._timeout or options.timeout or settings.timeout,
             max_output=settings.max_output,
             values=self._values,
@@ -112,6 +156,35 @@ def run_lessons(course: Course, lessons: Sequence[Lesson], **options: Any) -> li
         return [runs.result(lesson) for lesson in lessons]
 
 
-def _processors() -> int:
+def publishes() -> bool:
+    """Whether this is a job in CI, whose site may be published and so must owe nothing to the cache."""
+    return any(os.environ.get(name, "").lower() not in ("", "0", "false") for name in _CI_VARIABLES)
+
+
+def _pattern(root: Path, given: str) -> str:
+    """A file that is there is meant as it is named, brackets and all."""
+    given = os.path.expanduser(given)
+    return (
+        glob.escape(str(root / given))
+        if (root / given).exists()
+        else os.path.join(glob.escape(str(root)), given)
+    )
+
+
+def _unmatched_inputs(lesson: Lesson, job: Job) -> list[GaaiError]:
+    problems: list[GaaiError] = []
+    for given, pattern in zip(lesson.options.inputs or (), job.inputs or (), strict=True):
+        if not glob.glob(pattern, recursive=True):
+            beside = f"{PurePosixPath(lesson.page).parent}/{given}"
+            mend = (
+                f"write {beside}" if glob.glob(_pattern(job.root, beside), recursive=True) else "correct it"
+            )
+            message = f"the input {given} matches nothing, from the course's root"
+            problems.append(Mistake(message, file=lesson.page, line=lesson.inputs_line, mend=mend))
+    return problems
+
+
+def processors() -> int:
+    """How many lessons run at once by default."""
     affinity = getattr(os, "sched_getaffinity", None)
     return len(affinity(0)) if affinity else os.cpu_count() or 1

@@ -7,9 +7,10 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from gaai.documents import Table, parse_config
+from gaai.documents import Table
+from gaai.engine.config import find_config, read_config, with_variables
 from gaai.errors import GaaiError, Mistake
-from gaai.files import read_text, write_if_changed
+from gaai.files import write_if_changed
 from gaai.services.settings import Service
 from gaai.validation import validate
 
@@ -53,13 +54,21 @@ class Settings(_Strict):
     max_output: int = Field(default=2_000_000, gt=0)
     secrets: list[str] = []
     masks: list[Mask] = []
+    notebooks: list[str] = []
+    maths: bool = False
     services: dict[str, Service] = {}
     values: dict[str, Any] = {}
 
 
 def read_settings(root: Path, *, any_revision: bool = False) -> Settings:
-    """Read and check the course's settings. The pin must be a commit's full id, unless `any_revision`."""
-    table = _plugin_table(root)
+    """The settings of the course in a folder."""
+    return settings_of(with_variables(read_config(find_config(root))), any_revision=any_revision)
+
+
+def settings_of(config: Table, *, any_revision: bool = False) -> Settings:
+    """Check the course's settings. The pin must be a commit's full id, unless `any_revision`."""
+    table = plugin_table(config)
+    table.pop("enabled", None)  # MkDocs's own
     if isinstance(pin := table.get("upstream"), Table):
         pin |= {key: text for key, text in pin.as_typed.items() if key == "commit"}
     settings = validate(Settings, table, table.locate)
@@ -72,14 +81,18 @@ def read_settings(root: Path, *, any_revision: bool = False) -> Settings:
 def locate_value(root: Path, path: Sequence[str | int]) -> tuple[str, int | None]:
     """Where a key under `values` stands, or the nearest one above it."""
     try:
-        return _plugin_table(root).locate(["values", *path])
+        return plugin_table(read_config(find_config(root))).locate(["values", *path])
     except GaaiError:
         return FILE, None
 
 
-def write_commit(root: Path, old: str, new: str) -> None:
+def write_commit(config_file: Path, old: str, new: str) -> None:
     """Move the pin, leaving every other byte of mkdocs.yml as it is."""
-    file, line = _plugin_table(root).locate(["upstream", "commit"])
+    config_file = config_file if config_file.is_file() else find_config(config_file)
+    root, (file, line) = (
+        config_file.parent,
+        plugin_table(read_config(config_file)).locate(["upstream", "commit"]),
+    )
     lines = (root / file).read_bytes().split(b"\n")
     before, key, after = lines[line - 1].rpartition(b"commit")
     after = b"\n".join([after, *lines[line:]])
@@ -89,17 +102,12 @@ def write_commit(root: Path, old: str, new: str) -> None:
     write_if_changed(root / file, b"\n".join([*lines[: line - 1], moved]))
 
 
-def read_config(root: Path) -> Table:
-    """All of mkdocs.yml."""
-    config = parse_config(read_text(root / FILE, FILE), FILE)
-    return config if isinstance(config, Table) else Table(FILE, 1)
-
-
-def _plugin_table(root: Path) -> Table:
-    for entry, line in read_config(root).listed("plugins"):
+def plugin_table(config: Table) -> Table:
+    """What a configuration says under the gaai plugin."""
+    for entry, line in config.listed("plugins"):
         if entry == "gaai" or (isinstance(entry, Table) and "gaai" in entry):
             given = None if entry == "gaai" else entry["gaai"]
             if not isinstance(given, Table | None):
                 raise entry.mistake("the settings must be a mapping", "gaai", "write one key: value a line")
-            return given or Table(FILE, line)
-    raise Mistake("the gaai plugin is not listed", file=FILE, mend="add `- gaai` under plugins:")
+            return given or Table(config.file, line)
+    raise Mistake("the gaai plugin is not listed", file=config.file, mend="add `- gaai` under plugins:")

@@ -17,6 +17,28 @@ from gaai.runtime.events import Event
 from gaai.runtime.job import Exit, Job, Order
 
 
+class Cancellation:
+    """Stops one run, from any thread."""
+
+    def __init__(self) -> None:
+        self.is_cancelled = False
+        self._worker: subprocess.Popen[bytes] | None = None
+        self._lock = threading.Lock()
+
+    def cancel(self) -> None:
+        """Stop it, or keep it from starting."""
+        with self._lock:
+            self.is_cancelled = True
+            if self._worker:
+                _interrupt(self._worker)
+
+    def aim(self, worker: "subprocess.Popen[bytes] | None") -> bool:
+        """Name the worker that has the run now, and tell whether it is still wanted."""
+        with self._lock:
+            self._worker = worker
+            return not self.is_cancelled
+
+
 class Workers:
     """Starts a worker whenever none is idle, so a build from the cache starts none."""
 
@@ -28,38 +50,46 @@ class Workers:
         self._lock = threading.Lock()
         self._stopped = False
 
-    def run(self, job: Job) -> RunLog:
+    def run(self, job: Job, cancellation: Cancellation | None = None) -> RunLog:
         """Run one lesson in a process of its own."""
         worker, mark = self._take(), f"\0{os.urandom(8).hex()}\0"
         assert worker.stdin and worker.stdout
+        if cancellation and not cancellation.aim(worker):
+            self._idle.put(worker)
+            raise InterruptedError
         with tempfile.TemporaryDirectory(prefix="gaai-", ignore_cleanup_errors=True) as folder:
-            order = Order(job, Path(folder, "journal"), Path(folder, "output"), mark, self._fork)
+            order = Order(job, Path(folder, "journal"), mark, self._fork)
             order.journal.touch()
             try:
                 worker.stdin.write(pickle.dumps(order))
                 worker.stdin.flush()
                 ending = pickle.load(worker.stdout)
-            except (OSError, EOFError):
-                return RunLog([], [""], Exit(worker.wait()))
+            except (OSError, EOFError, pickle.UnpicklingError):
+                ending = None
+            if ending is None or (cancellation and not cancellation.aim(None)):
+                return RunLog([], [""], Exit(self._dismiss(worker)))
             self._idle.put(worker)
-            printed = order.output.read_bytes().decode(errors="backslashreplace")
+            printed = ending.printed.decode(errors="backslashreplace")
             return RunLog(list(_events(order.journal)), printed.split(mark), ending)
 
     def interrupt(self) -> None:
         """Stop the lessons that are running, and start no more."""
         with self._lock:
             self._stopped = True
-        for worker in self._all:
-            if sys.platform == "win32":
-                subprocess.run(["taskkill", "/T", "/F", "/PID", str(worker.pid)], capture_output=True)
-            else:
-                worker.send_signal(signal.SIGINT)
+        for worker in list(self._all):
+            _interrupt(worker)
 
     def close(self) -> None:
         """Let the workers end, and wait for them."""
-        for worker in self._all:
-            with suppress(OSError), worker:
-                pass
+        for worker in list(self._all):
+            self._dismiss(worker)
+
+    def _dismiss(self, worker: subprocess.Popen[bytes]) -> int:
+        with suppress(OSError), worker:
+            pass
+        with suppress(ValueError):
+            self._all.remove(worker)
+        return worker.wait()
 
     def _take(self) -> subprocess.Popen[bytes]:
         with self._lock:
@@ -84,3 +114,10 @@ def _events(journal: Path) -> Iterator[Event]:
     with journal.open("rb") as file, suppress(EOFError, pickle.UnpicklingError):
         while True:
             yield pickle.load(file)
+
+
+def _interrupt(worker: subprocess.Popen[bytes]) -> None:
+    if sys.platform == "win32":
+        subprocess.run(["taskkill", "/T", "/F", "/PID", str(worker.pid)], capture_output=True)
+    else:
+        worker.send_signal(signal.SIGINT)

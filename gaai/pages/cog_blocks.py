@@ -5,32 +5,48 @@ import io
 import sys
 import traceback
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from cogapp import Cog
 from cogapp.cogapp import CogError, CogUserException
 from markupsafe import Markup
 
+from gaai.engine.chunks import Chunk
 from gaai.errors import Mistake
 from gaai.pages.macros import Figures, PageMacros, cog_line
-from gaai.pages.markup import Chunk, as_text
-from gaai.runtime.observer import is_library
+from gaai.pages.values import Text, as_text, protected, with_strings_as
+from gaai.runtime.libraries import is_authors
 
 
-class _Text(str):
+class _CogText(Text):
     """A figure's string in a cog block: it compares as itself, and is written out as text, not markup."""
 
     def __str__(self) -> str:
-        return str.__str__(as_text(self))
+        return _plain_text(self)
+
+    def __repr__(self) -> str:
+        return _plain_text(str.__repr__(self))
 
     def __format__(self, specification: str) -> str:
-        return str.__str__(as_text(format(super().__str__(), specification)))
+        return _plain_text(str.__format__(str.__str__(self), specification))
 
     def __add__(self, other: str) -> str:
         return f"{self}{other}"
 
     def __radd__(self, other: str) -> str:
         return f"{other}{self}"
+
+    def __getattribute__(self, name: str) -> Any:
+        """What its methods make of it is a figure's text too."""
+        found = super().__getattribute__(name)
+        if name.startswith("_"):
+            return found
+        return lambda *arguments, **options: with_strings_as(_CogText, found(*arguments, **options))
+
+
+def _plain_text(value: object) -> str:
+    return str.__str__(as_text(value))
 
 
 class CogBlocks:
@@ -40,14 +56,15 @@ class CogBlocks:
         self._macros = macros
         self._cog = Cog()
         self._cog.options.delete_code = True
-        names = macros.names()
+        self._handed_out: list[str] = []
+        macros.uses.foreseeable = False
+        names = macros.names
         self._names = names | {
-            "figures": _guarded(macros.figures),
-            "figures_of": lambda lesson: _guarded(names["figures_of"](lesson)),
-            "show": self._writing(names["show"]),
-            "excerpt": self._writing(names["excerpt"]),
+            "figures": self._guarded(macros.figures),
+            "figures_of": lambda lesson: self._guarded(names["figures_of"](lesson)),
+            **{name: self._writing(names[name]) for name in ("show", "excerpt", "source")},
             "cite": lambda *arguments, **options: str.__str__(names["cite"](*arguments, **options)),
-            "text": lambda value: str.__str__(as_text(value)),
+            "text": _plain_text,
             "print": self._print,
         }
 
@@ -60,7 +77,7 @@ class CogBlocks:
             self._cog.process_file(
                 io.StringIO("\n" * (block.line - 1) + block.text), written, form, self._names
             )
-            return written.getvalue()[block.line - 1 :]
+            return protected(written.getvalue()[block.line - 1 :], self._handed_out)
         except CogUserException as error:
             self._crashed(error.__context__ or error, block)
         except SyntaxError as error:
@@ -73,7 +90,8 @@ class CogBlocks:
             # A server would keep the author's modules as they were when first imported.
             sys.path[:] = search_path
             for name in set(sys.modules) - modules:
-                if not is_library(getattr(sys.modules[name], "__file__", None) or "<frozen >"):
+                if is_authors(file := getattr(sys.modules[name], "__file__", None) or "<frozen >"):
+                    self._macros.uses.note(file)
                     del sys.modules[name]
         return ""
 
@@ -96,12 +114,9 @@ class CogBlocks:
         builtins.print(*values, **{"file": buffer, **options})
         self._cog.cogmodule.out(buffer.getvalue())
 
+    def _guarded(self, figures: Any) -> Any:
+        def hand_out(text: str) -> str:
+            self._handed_out.append(text)
+            return _CogText(text)
 
-def _guarded(value: Any) -> Any:
-    if isinstance(value, Figures):
-        return Figures(_guarded(value._values))
-    if isinstance(value, dict):
-        return {_guarded(key): _guarded(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_guarded(item) for item in value]
-    return _Text(value) if isinstance(value, str) else value
+        return replace(figures, _kind=hand_out) if isinstance(figures, Figures) else figures

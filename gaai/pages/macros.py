@@ -1,24 +1,29 @@
 """What a page can call, through cog and through Jinja alike."""
 
+import ast
 import inspect
 import os
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+import textwrap
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
 from typing import Any, Protocol
 
 from jinja2 import StrictUndefined, UndefinedError
-from markupsafe import Markup
 
 from gaai.engine import Lesson, StepResult
 from gaai.engine.publication import Publication
 from gaai.errors import GaaiError, Mistake, choose_from
-from gaai.pages.markup import as_text
+from gaai.files import read_text
+from gaai.pages.stash import Stash
+from gaai.pages.values import Markdown, Text, as_text, unmarked, with_strings_as
+from gaai.runtime.fingerprints import fingerprint
+from gaai.runtime.plain import require
+from gaai.upstream.anchors import find_lines
 from gaai.upstream.citations import Citation
 from gaai.upstream.lock import Anchor
-
-_PREFIX = f"gaai{os.urandom(8).hex()}x"  # no text can hold it by chance or by design
-TOKEN = re.compile(rf"{_PREFIX}(\d+)x")
 
 
 class Renderer(Protocol):
@@ -26,7 +31,37 @@ class Renderer(Protocol):
 
     def step(self, lesson: Lesson, step: StepResult) -> str: ...
 
-    def excerpt(self, citation: Citation, address: str, label: str) -> str: ...
+    def problems(self, problems: Sequence[GaaiError]) -> str: ...
+
+    def notice(self, sentence: str) -> str: ...
+
+    def listing(self, code: str | None, path: str, address: str = "", label: str = "") -> str:
+        """A file's code, with a link to the pinned lines if it has an address."""
+
+    def fence(self, code: str, header: str, stash: Stash) -> str:
+        """Markdown for a cell's code."""
+
+    def session_lines(self, printed: str, stash: Stash) -> list[str]:
+        """What a prompt printed, as lines for such a fence."""
+
+    def prose(self, markdown: str, stash: Stash) -> str:
+        """MkDocs's Markdown for a notebook's."""
+
+
+@dataclass
+class Uses:
+    """What a page drew on besides its text and its lesson. Not `foreseeable`: the author's code ran."""
+
+    files: dict[str, str] = field(default_factory=dict)
+    lessons: set[str] = field(default_factory=set)
+    variables: set[str] = field(default_factory=set)
+    unverified: set[Anchor] = field(default_factory=set)
+    foreseeable: bool = True
+
+    def note(self, path: str | Path, kind: str = "content") -> None:
+        """Take a file's fingerprint, before it is read."""
+        if (name := f"{kind}:{os.path.abspath(path)}") not in self.files:
+            self.files[name] = fingerprint(name)
 
 
 class _NoFigure(UndefinedError):
@@ -38,6 +73,8 @@ class Figures:
     """A lesson's figures, as attributes or items. It has no methods that a figure's name could meet."""
 
     _values: Mapping[str, Any]
+    _used: Callable[[str], None]
+    _kind: Callable[[str], str] = Text
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
@@ -46,42 +83,47 @@ class Figures:
 
     def __getitem__(self, name: str) -> Any:
         if name in self._values:
-            return self._values[name]
-        return StrictUndefined(
-            f"no step returns a figure named {name}; {choose_from(name, self._values)}", exc=_NoFigure
-        )
+            self._used(name)
+            return with_strings_as(self._kind, self._values[name])
+        mend = choose_from(str(name), self._values)
+        return StrictUndefined(f"no step returns a figure named {name}; {mend}", exc=_NoFigure)
 
     def __contains__(self, name: str) -> bool:
         return name in self._values
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(sorted(self._values))
+
+    def __repr__(self) -> str:
+        return repr({name: self[name] for name in self})
 
 
 class PageMacros:
     """The macros of one page. They gather problems and go on, so that one build shows them all.
 
     A block enters the Markdown as a token, and its text replaces that after Markdown has been read: so
-    neither cog, Jinja nor Markdown ever sees what a runner printed.
+    neither cog, Jinja nor Markdown ever sees what a lesson printed.
     """
 
-    def __init__(self, publication: Publication, renderer: Renderer, page: str) -> None:
-        lesson = publication.lessons.get(page)
-        result = publication.comparison(lesson).result if lesson else None
-        self.page, self.figures = page, Figures(result.figures if result else {})
-        self._publication, self._renderer, self._result = publication, renderer, result
-        self._failed = (
-            result.problems if result else [each for each in publication.course.problems if each.file == page]
-        )
-        self._blocks: list[str] = []
+    def __init__(self, publication: Publication, renderer: Renderer, stash: Stash, page: str) -> None:
+        self.page, self.renderer, self.stash, self.uses = page, renderer, stash, Uses()
+        self.lesson = publication.lessons.get(page)
+        self.unexpected: set[str] = set()  # variables that a page has, and that code in it would not mean
+        self.placed: list[GaaiError] = []  # the problems that stand at their step
+        self._publication = publication
+        self._comparison = publication.comparison(self.lesson) if self.lesson else None
+        self._steps = {step.name: step for step in self._comparison.result.steps} if self._comparison else {}
+        self._failed = publication.has_failed(page)
+        self._stale: dict[str, None] = {}
+        self.figures = self._figures(list(self._steps.values()))
 
+    @cached_property
     def names(self) -> dict[str, Any]:
         """The names that a page can use."""
-        macros = self.show, self.cite, self.excerpt, self.figures_of
+        macros = self.show, self.cite, self.excerpt, self.source, self.figures_of
         return {"figures": self.figures, "text": as_text} | {
             each.__name__: self._gathering(each) for each in macros
         }
-
-    def block(self, token: re.Match[str]) -> str:
-        """The text that a token stands for."""
-        return self._blocks[int(token[1])]
 
     def report(
         self, problem: GaaiError, line: int | None = None, *, cause: BaseException | None = None
@@ -92,20 +134,50 @@ class PageMacros:
         ):  # a failed lesson's lack of figures is no news
             self._publication.add(self.page, problem.at(self.page, line or _running_line()))
 
-    def show(self, name: str) -> Markup:
-        """A step's output."""
-        steps = {step.name: step for step in self._result.steps} if self._result else {}
-        if self._result and name in steps:
-            return self.stash(self._renderer.step(self._result.lesson, steps[name]))
-        if self._failed:
-            return Markup()
-        if self._result is None:
-            raise Mistake("show() needs a lesson", mend="add runner: to the page's front matter")
-        raise Mistake(f"the runner has no step {name}", mend=choose_from(str(name), steps))
+    def step(self, name: str) -> StepResult | None:
+        """A step of the page's lesson, if it got that far."""
+        return self._steps.get(name)
+
+    def code(self, code: str, header: str) -> str:
+        """A cell's fence."""
+        return self.renderer.fence(code, header, self.stash)
+
+    def output(self, name: str, step: StepResult | None, *, hidden: bool = False) -> str:
+        """The token of a step's output, under whatever is wrong with it; or nothing, if there is neither."""
+        problems = (
+            [each for each in self._comparison.problems if each.step == name] if self._comparison else []
+        )
+        self.placed += problems
+        shown = self.renderer.step(self.lesson, step) if self.lesson and step and not hidden else ""
+        return self.stash.block(block) if (block := self.renderer.problems(problems) + shown) else ""
+
+    def notice(self) -> str:
+        """The token of a notice on the figures that skipped steps gave, if the page has used any."""
+        if not self._stale:
+            return ""
+        sentence = f"This page uses accepted figures from expected/, since {'; and '.join(self._stale)}."
+        return self.stash.block(self.renderer.notice(sentence))
+
+    def show(self, name: str, code: bool = False) -> Markdown:
+        """A step's output, and with `code` its function above that."""
+        require(name, str, "a step's name", 'write show("name")')
+        require(code, bool, "code", 'write show("name", code=true)')
+        step = self.step(name)
+        if step is None and not self._failed:
+            if self.lesson is None:
+                raise Mistake("show() needs a lesson", mend="add runner: to the page's front matter")
+            raise Mistake(f"the runner has no step {name}", mend=choose_from(name, self._steps))
+        listing = (
+            self.stash.block(self.renderer.listing(self._code_of(step), "step.py")) if code and step else ""
+        )
+        output = self.output(name, step)
+        return Markdown(self.stash.block(self.stash.as_html(f"{listing}\n\n{output}")) if listing else output)
 
     def figures_of(self, lesson: str) -> Figures:
         """Another lesson's figures."""
-        return Figures(self._publication.figures(lesson))
+        require(lesson, str, "a lesson's id", 'write figures_of("ID")')
+        self.uses.lessons.add(lesson)
+        return self._figures(self._publication.steps_of(lesson))
 
     def cite(
         self,
@@ -116,32 +188,82 @@ class PageMacros:
         through: str = "",
         label: str = "",
         quote: str = "",
-    ) -> Markup:
+    ) -> Markdown:
         """A permalink to a text, a definition or a whole file. A `quote` is a label that the source backs."""
-        citation, address = self._resolve(Anchor(file, text, symbol, through))
-        if quote and not re.search(rf"(?<![\w.]){re.escape(str(quote))}(?!\.?\d)", text):
+        citation, address = self._resolve(_anchor(file, text, symbol, through))
+        if quote and not re.search(rf"(?<![\w.]){re.escape(unmarked(str(quote)))}(?!\.?\d)", text):
             raise Mistake(f"{quote!r} is not part of the cited text", mend="cite a text that holds the quote")
         name = symbol or citation.place.path.rpartition("/")[2]
-        words = as_text(quote) if quote else label or f"<code>{as_text(name)}</code>"
-        return Markup(f'[{words}]({address} "{as_text(_describe(citation))}")')
+        words = (
+            as_text(quote or label)
+            if quote or isinstance(label, Text)
+            else label or f"<code>{as_text(name)}</code>"
+        )
+        return Markdown(f'[{words}]({address} "{as_text(_describe(citation))}")')
 
-    def excerpt(self, file: str, text: str = "", *, symbol: str = "", through: str = "") -> Markup:
+    def excerpt(self, file: str, text: str = "", *, symbol: str = "", through: str = "") -> Markdown:
         """The cited lines themselves, or their link where the file is not at hand."""
-        citation, address = self._resolve(Anchor(file, text, symbol, through))
-        return self.stash(self._renderer.excerpt(citation, address, _describe(citation)))
+        citation, address = self._resolve(_anchor(file, text, symbol, through))
+        return Markdown(
+            self.stash.block(
+                self.renderer.listing(citation.text, citation.place.path, address, _describe(citation))
+            )
+        )
 
-    def stash(self, block: str) -> Markup:
-        """Keep a finished block aside, and return its token."""
-        self._blocks.append(block)
-        return Markup(f"{_PREFIX}{len(self._blocks) - 1}x")
+    def source(self, file: str, text: str = "", *, symbol: str = "", through: str = "") -> Markdown:
+        """A file of the course, or the lines of it that an anchor names."""
+        anchor, root = _anchor(file, text, symbol, through), self._publication.course.root
+        if not (root / anchor.file).resolve().is_relative_to(root):
+            raise Mistake(f"{anchor.file} lies outside the course", mend="name a file from the course's root")
+        self.uses.note(root / anchor.file)
+        if not (root / anchor.file).is_file():
+            raise Mistake(
+                f"the course has no file {anchor.file}", mend="write its path from the course's root"
+            )
+        whole = read_text(root / anchor.file, anchor.file)
+        first, last = find_lines(whole, anchor)
+        code = "\n".join(whole.split("\n")[first - 1 : last]) if first else whole
+        return Markdown(self.stash.block(self.renderer.listing(code, anchor.file, label=anchor.file)))
+
+    def _figures(self, steps: Sequence[StepResult]) -> Figures:
+        owners = {name: step for step in steps for name in step.output.figures}
+
+        def used(name: str) -> None:
+            if reason := owners[name].skipped:
+                self._stale[reason.message] = None
+
+        return Figures({name: step.output.figures[name] for name, step in owners.items()}, used)
+
+    def _code_of(self, step: StepResult) -> str:
+        """A step's function, without its decorators."""
+        if (
+            cell := next((each for each in self.lesson.cells if each.name == step.name), None)
+            if self.lesson
+            else None
+        ):
+            return cell.code
+        self.uses.note(path := self._publication.course.root / step.file)
+        if path.suffix != ".py":
+            return ""  # the runner was not loaded
+        text = read_text(path, step.file)
+        functions = (
+            each
+            for each in ast.walk(ast.parse(text))
+            if isinstance(each, ast.FunctionDef | ast.AsyncFunctionDef)
+        )
+        found = min(
+            (each for each in functions if each.lineno >= step.line),
+            key=lambda each: each.lineno,
+            default=None,
+        )
+        return textwrap.dedent(ast.get_source_segment(text, found, padded=True) or "") if found else ""
 
     def _resolve(self, anchor: Anchor) -> tuple[Citation, str]:
-        if not all(isinstance(part, str) for part in vars(anchor).values()):
-            raise Mistake("a citation takes texts, never line numbers", mend="quote a text from those lines")
-        if (anchor.text and anchor.symbol) or (anchor.through and not (anchor.text or anchor.symbol)):
-            raise Mistake("a citation starts at one text or one symbol", mend="give exactly one of the two")
-        citation = self._publication.citations.resolve(Anchor(*map(str.__str__, vars(anchor).values())))
+        citations = self._publication.citations
+        citation = citations.resolve(anchor)
         place = citation.place
+        self.uses.note(citations.checkout.folder / place.path, "stamp")
+        self.uses.unverified |= {anchor} & citations.unverified
         return citation, self._publication.permalink(place.path, place.first, place.last)
 
     def _gathering(self, macro: Callable[..., Any]) -> Callable[..., Any]:
@@ -150,9 +272,18 @@ class PageMacros:
                 return macro(*arguments, **options)
             except GaaiError as problem:
                 self.report(problem)
-                return Markup()
+                return Markdown()
 
         return call
+
+
+def _anchor(*parts: object) -> Anchor:
+    if not all(isinstance(part, str) for part in parts):
+        raise Mistake("a citation takes texts, never line numbers", mend="quote a text from those lines")
+    anchor = Anchor(*(str.__str__(unmarked(part)) for part in parts if isinstance(part, str)))
+    if (anchor.text and anchor.symbol) or (anchor.through and not (anchor.text or anchor.symbol)):
+        raise Mistake("a citation starts at one text or one symbol", mend="give exactly one of the two")
+    return anchor
 
 
 def _describe(citation: Citation) -> str:

@@ -1,105 +1,66 @@
-"""Telling a page's prose from its code, and making text that Markdown leaves alone."""
+"""Writing plain Markdown, for an export, in which no stash can carry a text past the parser."""
 
-import io
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Literal
 
-from markupsafe import Markup
+from gaai.pages.literals import pieces
+from gaai.pages.stash import TOKEN, Stash
 
-_BRACE = "\ufdd0"  # a noncharacter, which stands for { while Jinja reads the page
-_FENCE = re.compile(r"[\s>]*(?:[-*+] +|\d+\. +)?(`{3,}(?=[^`]*$)|~{3,})")
-_COG = re.compile(r"\s*(?:<!--\s*)?\[\[\[cog")
-_INLINE = re.compile(
-    r"""(?P<macro>\{\{(?:"[^"\n]*"|'[^'\n]*'|[^"'])*?\}\}|\{%.*?%\})
-      | (?<![`\\])(?P<ticks>`+)(?!`)(?P<code>(?:[^\n]|\n(?![ \t]*\n))+?)(?<!`)(?P=ticks)(?!`)
-      | \{\#[\w:.-]+(?:[ ][^{}\n]*)?(?<!\#)\}""",
-    re.VERBOSE | re.DOTALL,
-)
-_FIGURE = re.compile(r"(\{\{\s*figures(?:_of)?\b.*?\}\})")
 _SPECIAL = re.compile(r"""[^\w ,./:%()?;'-]|_|:(?!//)|^[ -]|^ *[-]|(?<=\d)[.)](?=\s|$)|--|\((?=\w+\))""")
+_SNIPPET = "--8<--"  # pymdownx.snippets obeys this even in a fence
 
 
-@dataclass(frozen=True)
-class Chunk:
-    """A run of whole lines, the first of which has the number `line`."""
-
-    kind: Literal["prose", "fence", "cog"]
-    text: str
-    line: int
+def escaped(text: str) -> str:
+    """Markdown that shows a text and means nothing else, in a sentence, a heading or a table."""
+    return _SPECIAL.sub(_entities, text)
 
 
-def whole_lines(text: str) -> list[str]:
-    """The lines with their ends. Unlike `splitlines`, only a line feed ends one."""
-    return io.StringIO(text, newline="\n").readlines()
+def inert_html(html: str) -> str:
+    """HTML on one line, in which Markdown finds nothing to read."""
+    parts = re.split(r"(<[^>]*>|&#?\w+;)", html.strip())
+    parts[::2] = map(escaped, parts[::2])
+    parts[1::2] = [re.sub(r"[`*_\[\]\\$\n]|8(?=&lt;--)", _entities, tag) for tag in parts[1::2]]
+    return "".join(parts)
 
 
-def chunks(markdown: str, first_line: int) -> Iterator[Chunk]:
-    """Split a page into prose, code fences and cog blocks."""
-    lines, start = whole_lines(markdown), 0
-    for index, line in enumerate(lines):
-        if index < start or not ("```" in line or "~~~" in line or "[[[" in line):
-            continue
-        kind, end = _block_at(lines, index)
-        if kind != "prose":
-            yield Chunk("prose", "".join(lines[start:index]), first_line + start)
-            yield Chunk(kind, "".join(lines[index:end]), first_line + index)
-            start = end
-    yield Chunk("prose", "".join(lines[start:]), first_line + start)
+def fenced(text: str, header: str = "text") -> str:
+    """A block of code whose text no extension reads."""
+    if _SNIPPET in text:
+        return f"<pre><code>{escaped(text)}</code></pre>"
+    return fence_around(text, header)
 
 
-def _block_at(lines: list[str], index: int) -> tuple[Literal["prose", "fence", "cog"], int]:
-    following = range(index + 1, len(lines))
-    if _COG.match(lines[index]):
-        return "cog", next((n + 1 for n in following if "[[[end]]]" in lines[n]), len(lines))
-    if fence := _FENCE.match(lines[index]):
-        closing = re.compile(rf"[\s>]*{fence[1]}+\s*$")
-        if end := next((n + 1 for n in following if closing.match(lines[n])), None):
-            return "fence", end
-    return "prose", index + 1
+def fence_around(text: str, header: str) -> str:
+    """A code fence longer than any run of backticks in the text."""
+    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence}{header}\n{text.removesuffix(chr(10))}\n{fence}"
 
 
-def hide(text: str) -> str:
-    """Hide all of a text from Jinja, without moving a line."""
-    return text.replace("{", _BRACE)
+def as_markdown(page: str, stash: Stash) -> str:
+    """Replace the tokens of a page, each in the way that its place needs."""
+    parts = []
+    for kind, text in pieces(page):
+        if kind == "inline" and TOKEN.search(text):
+            text = f"<code>{escaped(stash.as_plain(text.strip('`').strip()))}</code>"
+        parts.append(TOKEN.sub(lambda token, kind=kind: _placed(token, kind, stash), text))  # type: ignore[misc]
+    return "".join(parts)
 
 
-def hide_literals(prose: str) -> str:
-    """Hide heading ids and inline code from Jinja, except for the figures in that code."""
-    paragraphs = prose.split("\n\n")
-    return "\n\n".join(_INLINE.sub(_hide_literal, each) if "{" in each else each for each in paragraphs)
-
-
-def _hide_literal(found: re.Match[str]) -> str:
-    if found["macro"]:
-        return found[0]
-    parts = _FIGURE.split(found["code"] or "")
-    if len(parts) == 1:
-        return hide(found[0])
-    # Backticks would show the escapes in a figure's text; a code element reads them.
-    parts[::2] = ["\n".join(map(as_text, part.split("\n"))) for part in parts[::2]]
-    return f"<code>{''.join(parts)}</code>"
-
-
-def reveal(text: str) -> str:
-    """Undo the hiding."""
-    return text.replace(_BRACE, "{")
-
-
-def as_text(value: object) -> Markup:
-    """Markdown that shows a value's text and means nothing else, in a sentence, a heading or a table."""
-    if isinstance(value, int | float):
-        return Markup(value)
-    text = str.__str__(value) if isinstance(value, str) else str(value)
-    return Markup(_SPECIAL.sub(_entities, text))
+def _placed(token: re.Match[str], kind: str, stash: Stash) -> str:
+    held, text = stash.held(token), token.string
+    before = text[text.rfind("\n", 0, token.start()) + 1 : token.start()]
+    if token[1] == "b":
+        if re.fullmatch(r"[\s>*+\d.-]*", before):
+            return held.finished.replace("\n", "\n" + re.sub(r"[^\s>]", " ", before))
+        return f"\n\n{held.finished}\n\n"
+    if held.text is None:
+        return inert_html(held.finished)
+    if kind == "formula":
+        return re.sub(r"\$|\\[)\]]|\\end\b|<|\n", " ", held.text)
+    if kind in ("indented", "fence"):
+        margin = before[: len(before) - len(before.lstrip(" \t>"))]
+        return held.text.replace(_SNIPPET, "--8\u2060<--").replace("\n", f"\n{margin}")
+    return f"&#{ord(held.text[0])};{held.text[1:]}" if held.text.isdecimal() else escaped(held.text)
 
 
 def _entities(found: re.Match[str]) -> str:
     return "".join(each if each > "\x9f" and each.isprintable() else f"&#{ord(each)};" for each in found[0])
-
-
-def fenced(text: str, language: str = "text") -> str:
-    """A code fence longer than any run of backticks in the text."""
-    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
-    return f"{fence}{language}\n{text.removesuffix(chr(10))}\n{fence}"

@@ -1,45 +1,92 @@
 """Turning what a lesson raised into problems that point at the author's own line."""
 
 import os
+import re
 import traceback
 from dataclasses import dataclass
+from typing import Protocol
 
-from gaai.errors import CannotRun, GaaiError, flatten
+from gaai.errors import CannotRun, GaaiError, flatten, out_of_space
 from gaai.files import shown_path
-from gaai.runtime.job import Job
-from gaai.runtime.observer import is_library
+from gaai.runtime.job import Cell, Job
+from gaai.runtime.libraries import is_authors
 
-_RUNTIME = os.path.dirname(__file__)
+
+class Place(Protocol):
+    @property
+    def file(self) -> str: ...
+
+    @property
+    def line(self) -> int: ...
+
+
+def cell_file(cell: Cell) -> str:
+    """What Python calls a cell's code. Its lines count from the cell's first, so prose can move it freely."""
+    return f"<{cell.name}>"
+
+
+def traceback_text(error: BaseException) -> str:
+    """A traceback for readers: the author's frames alone, in a form that all Python versions share."""
+    lines = ["Traceback (most recent call last):"]
+    for frame in _authors_frames(error):
+        name = "<cell>" if frame.filename.startswith("<") else os.path.basename(frame.filename)
+        lines += [f'  File "{name}", in {frame.name}', f"    {frame.line}"]
+    kind = type(error)
+    module = "" if kind.__module__ in ("builtins", "__main__") else f"{kind.__module__}."
+    message = error.msg if isinstance(error, SyntaxError) else str(error)
+    return "\n".join([*lines, f"{module}{kind.__qualname__}" + (f": {message}" if message else "")])
 
 
 @dataclass
 class Blame:
-    """A line of `runner_file` is preferred to one of a module that it uses."""
+    """A line of a cell or of `runner_file` is preferred to one of a module that they use."""
 
     job: Job
     runner_file: str | None = None
 
-    def problems(self, error: BaseException) -> list[GaaiError]:
+    def problems(self, error: BaseException, step: Place | None) -> list[GaaiError]:
         """The problems that an exception stands for, each with its place."""
-        found = flatten(error) if isinstance(error, GaaiError) else [self._crash(error)]
-        return [self._placed(problem.plain(), error) for problem in found]
+        found = (
+            flatten(error) if isinstance(error, GaaiError) else [out_of_space(error) or self._crash(error)]
+        )
+        place = self._place(error) or ((step.file, step.line) if step else (self.job.page, self.job.line))
+        return [problem.plain().at(*place) for problem in found]
 
-    def _placed(self, problem: GaaiError, raised: BaseException) -> GaaiError:
-        if isinstance(raised, SyntaxError) and raised.filename and os.path.exists(raised.filename):
-            problem.at(shown_path(raised.filename, self.job.root), raised.lineno)
-        frames = _authors_frames(raised)
-        for frame in [each for each in frames if each.filename == self.runner_file][-1:] or frames[-1:]:
-            problem.at(shown_path(frame.filename, self.job.root), frame.lineno)
-        return problem.at(self.job.page, self.job.line)
+    def _place(self, error: BaseException) -> tuple[str, int] | None:
+        places = [(frame.filename, frame.lineno or 1) for frame in _authors_frames(error)]
+        own = {self.runner_file, *map(cell_file, self.job.cells)}
+        if (
+            isinstance(error, SyntaxError)
+            and error.filename
+            and (error.filename in own or os.path.exists(error.filename))
+        ):
+            return self._shown(error.filename, error.lineno or 1)
+        places = [place for place in places if place[0] in own] or places
+        return self._shown(*places[-1]) if places else None
+
+    def _shown(self, file: str, line: int) -> tuple[str, int]:
+        for cell in self.job.cells:
+            if cell_file(cell) == file:
+                return self.job.page, cell.line + line
+        return shown_path(file, self.job.root), line
 
     def _crash(self, error: BaseException) -> CannotRun:
         summary = traceback.TracebackException.from_exception(error)
         summary.stack = traceback.StackSummary.from_list(_authors_frames(error))
-        detail = "".join(summary.format()).replace(f'File "{self.job.root}{os.sep}', 'File "')
-        mend = f"correct the runner, then try `{self.job.command}`"
+        detail = re.sub(
+            r'File "(.*?)", line (\d+)',
+            lambda found: 'File "{}", line {}'.format(*self._shown(found[1], int(found[2]))),
+            "".join(summary.format()),
+        )
+        what = "the runner" if self.job.runner and not self.job.cells else "the code"
+        mend = f"correct {what}, then try `{self.job.command}`"
         return CannotRun(f"the lesson raised {type(error).__name__}", detail=detail, mend=mend)
 
 
 def _authors_frames(error: BaseException) -> list[traceback.FrameSummary]:
     frames = traceback.extract_tb(error.__traceback__)
-    return [each for each in frames if not (is_library(each.filename) or each.filename.startswith(_RUNTIME))]
+    # Compiled libraries name their sources by relative paths, and generated code has none.
+    known = (
+        each for each in frames if os.path.isabs(each.filename) or (each.filename[0] == "<" and each.line)
+    )
+    return [each for each in known if is_authors(each.filename)]

@@ -6,7 +6,8 @@ import shlex
 import subprocess
 from collections.abc import Sequence
 
-from gaai.errors import CannotRun
+from gaai.errors import CannotRun, Mistake
+from gaai.runtime.plain import require
 
 
 def command(line: str | Sequence[str | os.PathLike[str]], *, status: int = 0, cwd: str | None = None) -> str:
@@ -16,6 +17,12 @@ def command(line: str | Sequence[str | os.PathLike[str]], *, status: int = 0, cw
 
     command(["node", "lessons/hello.js"])
     """
+    require(line, str | list | tuple, "a command", "give one text, or a list of texts")
+    if not line:
+        raise Mistake("the command is empty", mend="name a program")
+    for word in () if isinstance(line, str) else line:
+        require(word, str | os.PathLike, "a word of a command", "give each word as text")
+    require(status, int, "a command's status", "give one whole number")
     shown = line if isinstance(line, str) else " ".join(map(_quoted, line))
     print(f"$ {shown}", flush=True)
     try:

@@ -9,11 +9,16 @@ from gaai.upstream.lock import Lock
 
 @dataclass(frozen=True)
 class Picture:
-    """`content` is an SVG or PNG file, in base 64."""
+    """`content` is an image file in base 64. `plot` describes a figure, and is compared in its place."""
 
     alt: str
     format: str
     content: str
+    plot: tuple[str, ...] | None = None
+
+    @property
+    def url(self) -> str:
+        return f"data:image/{'svg+xml' if self.format == 'svg' else self.format};base64,{self.content}"
 
 
 @dataclass(frozen=True)
@@ -41,7 +46,7 @@ class Replayed:
 
 @dataclass(frozen=True)
 class Observed:
-    """What the run touched. `escaped`: it started a process or opened a socket."""
+    """What the run touched. `escaped`: it started a process or made a connection."""
 
     inputs: dict[str, str] = field(default_factory=dict)
     written: list[str] = field(default_factory=list)
@@ -50,19 +55,31 @@ class Observed:
 
 
 @dataclass(frozen=True)
+class Rules:
+    """How a step's output is compared: with numbers that may differ by this share, or not at all."""
+
+    tolerance: float = 0
+    varies: bool = False
+
+
+@dataclass(frozen=True)
 class Started:
     name: str
     file: str
     line: int
     segment: int
+    rules: Rules
 
 
 @dataclass(frozen=True)
 class Finished:
-    segment: int
+    """`breaks` are the segments at which the output of each prompt starts, and that of the last one ends."""
+
+    span: tuple[int, int]
     figures: dict[str, Any]
     views: list[View]
     replays: list[Replayed]
+    breaks: list[int]
 
 
 @dataclass(frozen=True)
@@ -86,6 +103,7 @@ class Warned:
 class Ended:
     observed: Observed
     pinned: Lock
+    temporary: list[str]
 
 
 Event = Started | Finished | Skipped | Failed | Warned | Ended

@@ -1,14 +1,16 @@
 """Executing steps and telling what became of them. It needs no process, descriptor or file of its own."""
 
-from collections.abc import Callable, Iterable, Mapping
+import inspect
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Protocol
+from functools import cache
+from typing import Any, Protocol
 
-from gaai.errors import Mistake, Unavailable
-from gaai.runtime.blame import Blame
-from gaai.runtime.events import Event, Failed, Finished, Skipped, Started
+from gaai.errors import CannotRun, Mistake, Unavailable
+from gaai.runtime.blame import Blame, traceback_text
+from gaai.runtime.events import Event, Failed, Finished, Rules, Skipped, Started
 from gaai.runtime.plain import to_json
-from gaai.runtime.session import StepFunction, current
+from gaai.runtime.session import current
 
 
 @dataclass(frozen=True)
@@ -18,7 +20,8 @@ class Step:
     name: str
     file: str
     line: int
-    run: StepFunction
+    run: Callable[[], object]
+    rules: Rules
 
 
 class Journal(Protocol):
@@ -30,30 +33,73 @@ class Journal(Protocol):
         """Start a new segment of output, and return its number."""
 
 
-def execute(steps: Callable[[], Iterable[Step]], journal: Journal, blame: Blame, until: str | None) -> None:
-    """Load the steps and run them in order, as far as the first that fails or is named `until`."""
-    current.mark = journal.mark
+def execute(steps: Iterable[Step], journal: Journal, blame: Blame, until: str | None) -> None:
+    """Run steps in order, as far as the first that fails or is named `until`. Taking one may load code."""
+    current.mark, step = journal.mark, None
     try:
-        for step in steps():
-            current.views, current.replays = [], []
-            journal.tell(Started(step.name, step.file, step.line, journal.mark()))
+        for step in steps:
+            current.views, current.replays, current.breaks = [], [], []
+            current.cleared = journal.mark()
+            journal.tell(Started(step.name, step.file, step.line, current.cleared, step.rules))
             try:
                 figures = _figures(step, step.run())
-                journal.tell(Finished(journal.mark(), figures, current.views, current.replays))
+                span = current.cleared, journal.mark()
+                journal.tell(Finished(span, figures, current.views, current.replays, current.breaks))
             except Unavailable as lack:
-                journal.tell(Skipped(*blame.problems(lack)))
+                journal.tell(Skipped(*blame.problems(lack, step)))
             if step.name == until:
                 break
     except BaseException as error:
-        for problem in blame.problems(error):
+        for problem in blame.problems(error, step):
             journal.tell(Skipped(problem) if isinstance(error, Unavailable) else Failed(problem))
 
 
-def _figures(step: Step, returned: object) -> dict[str, object]:
+def awaited(value: object) -> object:
+    """The value, or what it gives once it has been awaited. All steps share one event loop."""
+    return _event_loop().run(_wait_for(value)) if inspect.isawaitable(value) else value
+
+
+def raising(run: Callable[[], object], wanted: str | tuple[type, ...], *, optional: bool = False) -> object:
+    """Run code that must raise a class, given itself or by its name. The traceback is then its output."""
     try:
-        if not isinstance(returned, Mapping | None):
-            mend = 'write a plain function that returns a dict, as in {"total": 36}, or nothing'
-            raise Mistake(f"step {step.name} returned a {type(returned).__name__}", mend=mend)
-        return {str(key): to_json(value, f"figure {key}") for key, value in (returned or {}).items()}
-    except Mistake as error:
-        raise error.at(step.file, step.line) from None
+        returned = awaited(run())
+    except BaseException as error:
+        if isinstance(error, Unavailable) or not is_of(error, wanted):
+            raise
+        print(traceback_text(error))
+        return None
+    if wanted and not optional:
+        raise raised_nothing(
+            wanted if isinstance(wanted, str) else " or ".join(each.__name__ for each in wanted)
+        )
+    return returned
+
+
+def is_of(error: BaseException, wanted: str | tuple[type, ...]) -> bool:
+    """Whether an exception is of a class, given itself or by its name."""
+    if isinstance(wanted, str):
+        return any(kind.__name__ == wanted.rpartition(".")[2] for kind in type(error).__mro__)
+    return isinstance(error, wanted)
+
+
+def raised_nothing(name: str) -> CannotRun:
+    """The failure of code that should have raised."""
+    return CannotRun(f"this was to raise {name}, and raised nothing", mend="correct it, or take raises away")
+
+
+async def _wait_for(awaitable: Awaitable[object]) -> object:
+    return await awaitable
+
+
+@cache
+def _event_loop() -> Any:
+    import asyncio
+
+    return asyncio.Runner()
+
+
+def _figures(step: Step, returned: object) -> dict[str, object]:
+    if not isinstance(returned, Mapping | None):
+        mend = 'return a dict, as in {"total": 36}, or nothing; to show a value, pass it to display()'
+        raise Mistake(f"step {step.name} returned a {type(returned).__name__}", mend=mend)
+    return {str(key): to_json(value, f"figure {key}") for key, value in (returned or {}).items()}

@@ -6,9 +6,15 @@ An input is named `KIND:PATH`. A result may be reused while all its inputs keep 
 import glob
 import hashlib
 import os
+import re
 import stat
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from importlib.machinery import EXTENSION_SUFFIXES
+
+SITE_MARK = "assets/gaai/gaai.css"  # every site that gaai built has it
+_NO_DATA = re.compile(
+    r"(\.(md|py|ipynb|sw.|tmp)|~|[/\\](\.(git|gaai|hypothesis|ipynb_checkpoints|\w+_cache|#.*)|node_modules))$"
+)
 
 
 def fingerprint(name: str) -> str:
@@ -39,6 +45,11 @@ def _status(path: str) -> str:
     return f"{link}{found.st_mode}{size_and_time}"
 
 
+def _stamp(path: str) -> str:
+    """A file too large to read each time. No tool can set the time of its last change back."""
+    return f"{_status(path)} {os.stat(path).st_ctime_ns}"
+
+
 def _names(path: str) -> str:
     """A folder that was listed."""
     with os.scandir(path) as entries:
@@ -62,14 +73,43 @@ def _matches(pattern: str) -> str:
 
 
 def matching_files(pattern: str) -> list[str]:
-    """The files that match a pattern, or lie in a folder that does."""
-    files = []
-    for found in glob.glob(pattern, recursive=True):
-        if os.path.isdir(found):
-            files += [os.path.join(folder, name) for folder, _, names in os.walk(found) for name in names]
-        else:
-            files.append(found)
-    return files
+    """The files that match a pattern, or lie in a folder that does, behind links too."""
+    found = glob.glob(pattern, recursive=True)
+    return [
+        file
+        for path in found
+        for file in (_files_in(path, lambda _: False) if os.path.isdir(path) else [path])
+    ]
+
+
+def _data(root: str) -> str:
+    """All that native code might have read of the course."""
+    return _digest([file + fingerprint(f"stamp:{file}") for file in data_files(root)])
+
+
+def data_files(root: str) -> list[str]:
+    """The course's files, but for pages, code, what gaai writes, and what tools keep there."""
+
+    def is_no_data(folder: str) -> bool:
+        marks = (os.path.join(folder, mark) for mark in ("pyvenv.cfg", "conda-meta", SITE_MARK))
+        return (
+            bool(_NO_DATA.search(folder))
+            or folder == os.path.join(root, "expected")
+            or any(map(os.path.exists, marks))
+        )
+
+    return [file for file in _files_in(root, is_no_data) if not _NO_DATA.search(file)]
+
+
+def _files_in(top: str, passed_over: Callable[[str], bool]) -> Iterator[str]:
+    seen = {os.path.realpath(top)}
+    for folder, inner, names in os.walk(top, followlinks=True):
+        yield from (os.path.join(folder, name) for name in names)
+        for name in sorted(inner):
+            path = os.path.join(folder, name)
+            if name == "__pycache__" or passed_over(path) or os.path.realpath(path) in seen:
+                inner.remove(name)
+            seen.add(os.path.realpath(path))
 
 
 def _digest(parts: list[str]) -> str:
@@ -79,6 +119,8 @@ def _digest(parts: list[str]) -> str:
 _KINDS: dict[str, Callable[[str], str]] = {
     "content": _content,
     "status": _status,
+    "stamp": _stamp,
+    "data": _data,
     "names": _names,
     "entries": _entries,
     "module": _module,

@@ -2,26 +2,22 @@
 
 import functools
 import glob
-import importlib.machinery
 import os
-import shlex
-import shutil
-import site
+import re
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from types import CodeType, FrameType
+from types import FrameType
 from typing import Any
-from urllib.parse import urlsplit
 
+from gaai.runtime.command_lines import named_inputs
 from gaai.runtime.events import Observed
 from gaai.runtime.fingerprints import fingerprint
+from gaai.runtime.job import Job
+from gaai.runtime.libraries import INSTALLED, STANDARD, compile_from_source, is_library
 
-_STANDARD = os.path.dirname(os.__file__) + os.sep
-_INSTALLED = tuple(path + os.sep for path in {*site.getsitepackages(), site.getusersitepackages()})
-_INSTALLED = tuple(path for path in _INSTALLED if "-packages" in path)  # Windows lists the prefix too
 _MACHINE_STATE = ("/proc/", "/sys/")  # never twice the same, like a clock, and read by libraries on import
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT
 _ESCAPES = {
@@ -33,20 +29,24 @@ _ESCAPES = {
     "os.startfile",
     "_winapi.CreateProcess",
 }
+_HARMLESS_PACKAGES = re.compile(
+    r"(numpy|pandas|matplotlib|contourpy|kiwisolver|fontTools|PIL|yaml|markupsafe|pydantic_core|regex|psutil"
+    r"|charset_normalizer|brotli|_brotli|zstandard|rpds)\b"
+)
 _CHANGES = {"os.mkdir": 1, "os.remove": 1, "os.rmdir": 1, "os.rename": 2, "os.symlink": 2, "os.link": 2}
-
-
-def is_library(path: str) -> bool:
-    """Whether a file belongs to Python or to an installed package."""
-    return path.startswith((_STANDARD, *_INSTALLED, "<frozen "))
 
 
 class Observer:
     """Gathers each input with the fingerprint that it had just before its first use."""
 
-    def __init__(self, services: Iterable[str] = ()) -> None:
+    def __init__(self, job: Job) -> None:
+        self._job = job
         # What these addresses answer comes from recordings, which the engine counts among the inputs.
-        self._replayed = [("127.0.0.1", urlsplit(address).port) for address in services]
+        self._replayed = [
+            ("127.0.0.1", int(address.rpartition(":")[2].partition("/")[0]))
+            for address in job.services.values()
+        ]
+        self.temporary: list[str] = []
         self.inputs: dict[str, str] = {}
         self.written: set[str] = set()
         self.variables: set[str] = set()  # "*" stands for all
@@ -62,12 +62,20 @@ class Observer:
             self._wrap(os, name, self._looked_for)
         for name in ("exists", "lexists", "isfile", "isdir", "islink"):  # these bypass os.stat on Windows
             self._wrap(os.path, name, self._looked_for)
+        # From 3.13, pathlib's glob holds some of these from before they were wrapped.
+        for holder in (each for each in vars(glob).values() if isinstance(each, type)):
+            for name in {"lstat", "lexists"} & {
+                name for name, each in vars(holder).items() if isinstance(each, staticmethod)
+            }:
+                setattr(holder, name, staticmethod(getattr(os, name, os.path.lexists)))
         environment = type(os.environ)
         self._wrap(environment, "__getitem__", lambda _, name: self.variables.add(os.fsdecode(name)))
         self._wrap(environment, "__iter__", lambda _: self.variables.add("*"))
         if spawner := sys.modules.get("_posixsubprocess"):  # multiprocessing calls it with no audit event
             self._wrap(spawner, "fork_exec", lambda *_: setattr(self, "escaped", True))
-        _compile_from_source()
+        compile_from_source()
+        for pattern in self._job.inputs or ():
+            self.note("matches", pattern)
 
     def report(self) -> Observed:
         """What was observed so far."""
@@ -78,11 +86,11 @@ class Observer:
         full = _absolute(path)
         if full is None or getattr(self._state, "busy", False):
             return
-        if full.startswith(_INSTALLED):
+        if full.startswith(INSTALLED):
             kind = "status" if kind == "content" else kind  # large libraries are too slow to hash
             if kind == "module" or "__pycache__" in full:
                 return
-        elif full.startswith((_STANDARD, *_MACHINE_STATE)):
+        elif f"{full}/".startswith((STANDARD, *_MACHINE_STATE)):
             return
         if (name := f"{kind}:{full}") not in self.inputs:
             with self._unobserved():
@@ -107,7 +115,9 @@ class Observer:
         elif event in ("os.listdir", "os.scandir"):
             self._listed(event, arguments[0] or ".", sys._getframe(1))
         elif event in ("import", "ctypes.dlopen"):  # native code is loaded without an open
-            self.note("content", arguments[event == "import"])
+            self._loaded(arguments[event == "import"])
+        elif event in ("tempfile.mkdtemp", "tempfile.mkstemp"):
+            self.temporary.append(os.fsdecode(arguments[0]))
         elif event in _CHANGES:
             for path in arguments[: _CHANGES[event]]:
                 self.note("status", path)
@@ -116,8 +126,11 @@ class Observer:
             database = os.fsdecode(arguments[0]).removeprefix("file:").partition("?")[0]
             self.note("content", database)
             self.note("content", f"{database}-wal")
-        elif event in ("subprocess.Popen", "os.system"):
-            self._started(arguments[event == "subprocess.Popen"])
+            self.note("data", self._job.root)  # a query can attach any other
+        elif event == "subprocess.Popen":
+            self._started(*arguments[1:])
+        elif event in ("os.system", "gaai.command"):
+            self._started(*arguments)
         elif event in ("socket.connect", "socket.sendto", "socket.sendmsg"):
             self.escaped |= arguments[1] is not None and arguments[1][:2] not in self._replayed
         elif event in ("socket.getaddrinfo", "socket.gethostbyname"):
@@ -129,20 +142,30 @@ class Observer:
         file = caller.f_code.co_filename
         if file.startswith("<frozen importlib"):  # find_spec notes just the names that imports ask for
             return
-        if file.startswith(os.path.join(_STANDARD, "importlib", "metadata")):  # it looks for packages alone
+        if file.startswith(os.path.join(STANDARD, "importlib", "metadata")):  # it looks for packages alone
             self.note("matches", os.path.join(glob.escape(_absolute(folder) or ""), "*-info"))
             return
-        keeps_names_only = event == "os.listdir" or (is_library(file) and not file.startswith(_INSTALLED))
+        keeps_names_only = event == "os.listdir" or (is_library(file) and not file.startswith(INSTALLED))
         self.note("names" if keeps_names_only else "entries", folder)
 
-    def _started(self, line: Any) -> None:
+    def _started(self, line: Any, folder: Any = None, variables: Any = None) -> None:
         """Note the programs and files that a command line names, to spare the author declaring them."""
         self.escaped = True
+        words = [line] if isinstance(line, str | bytes | os.PathLike) else line
         with self._unobserved():
-            words = [word for word in _words(line) if "\0" not in word]
-            files = [word if os.path.isfile(word) else shutil.which(word) for word in words]
-        for file in files:
-            self.note("status", file)
+            where, given = _absolute(folder or ".") or "", variables or os.environ
+            found = list(named_inputs([os.fsdecode(word) for word in words], where, given))
+        for kind, path in found:
+            if kind != "folder":
+                self.note(kind, path)
+            elif self._job.inputs is not None and self._job.root in Path(path).parents:
+                self.note("matches", glob.escape(path))
+
+    def _loaded(self, file: object) -> None:
+        """Native code opens files unseen, unless it is known to leave that to Python."""
+        self.note("content", file)
+        if isinstance(file, str | bytes | os.PathLike) and not _leaves_files_to_python(os.fsdecode(file)):
+            self.note("data", self._job.root)
 
     def _looked_for(self, path: object = None, *_: object) -> None:
         self.note("status", path)
@@ -182,11 +205,11 @@ class Observer:
                 supported.add(wrapper)
 
 
-def _words(line: Any) -> Iterator[str]:
-    for part in [line] if isinstance(line, str | bytes | os.PathLike) else line:
-        yield (text := os.fsdecode(part))
-        with suppress(ValueError):
-            yield from shlex.split(text, posix=os.name == "posix")[:50]
+def _leaves_files_to_python(file: str) -> bool:
+    if installed := next((folder for folder in INSTALLED if file.startswith(folder)), None):
+        return _HARMLESS_PACKAGES.match(file.removeprefix(installed)) is not None
+    is_pythons = os.path.basename(os.path.dirname(file)) in ("lib-dynload", "DLLs")
+    return is_pythons and not re.match("_g?dbm", os.path.basename(file))
 
 
 def _absolute(path: object) -> str | None:
@@ -195,16 +218,3 @@ def _absolute(path: object) -> str | None:
         return None
     text = os.fsdecode(path)
     return os.path.join(os.getcwd(), text) if ".." in text else os.path.abspath(text)
-
-
-def _compile_from_source() -> None:
-    """Bypass bytecode for the author's modules: Python misses an edit that keeps the size and the second."""
-    loader = importlib.machinery.SourceFileLoader
-    from_bytecode = loader.get_code
-
-    def get_code(self: importlib.machinery.SourceFileLoader, fullname: str) -> CodeType | None:
-        if is_library(self.path):
-            return from_bytecode(self, fullname)
-        return compile(self.get_data(self.path), self.path, "exec", dont_inherit=True)
-
-    setattr(loader, "get_code", get_code)  # noqa: B010 (mypy refuses the plain assignment)

@@ -11,15 +11,18 @@ import os
 import pickle
 import sys
 import warnings
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
 from gaai.runtime import pinned, services
 from gaai.runtime.blame import Blame
+from gaai.runtime.cells import Cells
+from gaai.runtime.display import adapt_libraries
 from gaai.runtime.events import Ended, Event, Warned
 from gaai.runtime.executor import Step, execute
-from gaai.runtime.job import Order
+from gaai.runtime.job import JOURNAL_FULL, Order
 from gaai.runtime.observer import Observer
 from gaai.runtime.runner import runner_steps
 from gaai.runtime.session import current
@@ -32,8 +35,11 @@ class _FileJournal:
         self._segments = itertools.count(1)
 
     def tell(self, event: Event) -> None:
-        self._file.write(pickle.dumps(event))
-        self._file.flush()
+        try:
+            self._file.write(pickle.dumps(event))
+            self._file.flush()
+        except OSError:
+            os._exit(JOURNAL_FULL)
 
     def mark(self) -> int:
         with suppress(ValueError, AttributeError):
@@ -44,9 +50,9 @@ class _FileJournal:
 
 def main(order: Order) -> NoReturn:
     """Run a lesson, with its output on descriptors 1 and 2, and exit."""
-    job, journal, observer = order.job, _FileJournal(order), Observer(order.job.services.values())
-    os.chdir(job.root)
-    sys.argv = [job.runner]
+    job, journal, observer = order.job, _FileJournal(order), Observer(order.job)
+    os.chdir(job.folder)
+    sys.argv = [job.runner or job.page]
     sys.path[:0] = [str((job.runner_file or job.root / job.page).parent), str(job.root)]
     # Unbuffered, so that these and the child processes' output keep their order.
     sys.stdout, sys.stderr = (
@@ -57,17 +63,19 @@ def main(order: Order) -> NoReturn:
     warnings.showwarning = lambda *warning, **_: journal.tell(Warned(warnings.formatwarning(*warning[:4])))
     current.values, current.checkout, current.live = job.values, job.checkout, job.live
     services.connect(job)
-    for pattern in job.inputs:
-        observer.note("matches", pattern)
     observer.start()
     blame = Blame(job)
 
-    def steps() -> list[Step]:
+    def steps() -> Iterator[Step]:
         pinned.add_to_import_path(job.python_path)
-        return runner_steps(job, blame)
+        adapt_libraries(in_ipython=any(cell.language == "ipython" for cell in job.cells))
+        yield from runner_steps(job, blame) if job.runner else ()
+        yield from Cells(job).steps() if job.cells else ()
 
-    execute(steps, journal, blame, job.until)
-    journal.tell(Ended(observer.report(), job.checkout.used if job.checkout else Lock("")))
+    execute(steps(), journal, blame, job.until)
+    journal.tell(
+        Ended(observer.report(), job.checkout.used if job.checkout else Lock(""), observer.temporary)
+    )
     atexit._run_exitfuncs()
     os._exit(0)
 

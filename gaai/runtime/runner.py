@@ -4,12 +4,13 @@ import importlib
 import importlib.util
 import inspect
 import sys
+from functools import partial
 from types import ModuleType
 
 from gaai.errors import Mistake
 from gaai.files import shown_path
 from gaai.runtime.blame import Blame
-from gaai.runtime.executor import Step
+from gaai.runtime.executor import Step, raising
 from gaai.runtime.job import Job
 from gaai.runtime.session import current
 
@@ -19,16 +20,16 @@ def runner_steps(job: Job, blame: Blame) -> list[Step]:
     module = _import(job, blame)
     named = {id(value) for value in vars(module).values()}
     steps: dict[str, Step] = {}
-    for function in current.steps:
+    for function, raises, rules in current.steps:
         if function.__module__ == module.__name__ or id(function) in named:
-            code = inspect.unwrap(function).__code__
-            step = Step(
-                function.__name__, shown_path(code.co_filename, job.root), code.co_firstlineno, function
-            )
-            if steps.setdefault(step.name, step) is not step:
-                message = f"a second step is named {step.name}"
-                raise Mistake(message, file=step.file, line=step.line, mend="rename one of them")
-    if not steps:
+            name, code = function.__name__, inspect.unwrap(function).__code__
+            file, line = shown_path(code.co_filename, job.root), code.co_firstlineno
+            if name in steps or any(cell.name == name for cell in job.cells):
+                raise Mistake(
+                    f"a second step is named {name}", file=file, line=line, mend="rename one of them"
+                )
+            steps[name] = Step(name, file, line, partial(raising, function, raises), rules)
+    if not steps and not job.cells:
         raise Mistake("the runner has no steps", mend="put @step above a function")
     return list(steps.values())
 
@@ -42,7 +43,7 @@ def _import(job: Job, blame: Blame) -> ModuleType:
         spec.loader.exec_module(module)
         return module
     try:
-        module = importlib.import_module(job.runner)
+        module = importlib.import_module(job.runner or "")
     except ModuleNotFoundError as error:
         if not f"{job.runner}.".startswith(f"{error.name}."):
             raise

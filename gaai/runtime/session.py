@@ -1,15 +1,19 @@
 """The state of the lesson that this process runs."""
 
 import functools
-from collections.abc import Callable, Mapping
+import inspect
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, TypeVar, overload
 
 from gaai.errors import Mistake
-from gaai.runtime.events import Replayed, View
+from gaai.runtime.events import Replayed, Rules, View
+from gaai.runtime.plain import require
 from gaai.upstream.checkout import Checkout
 
-StepFunction = Callable[[], Mapping[str, object] | None]
+StepFunction = Callable[[], object]
+_Raises = type[BaseException] | tuple[type[BaseException], ...]
+_BARE = object()
 _Step = TypeVar("_Step", bound=StepFunction)
 _Value = TypeVar("_Value")
 
@@ -22,16 +26,22 @@ class Session:
     checkout: Checkout | None = None
     live: str | None = None  # where the real hosts answer, if they stand in for the recordings
     services: dict[str, str] = field(default_factory=dict)
-    steps: list[StepFunction] = field(default_factory=list)
+    steps: list[tuple[StepFunction, tuple[type, ...], Rules]] = field(default_factory=list)
     views: list[View] = field(default_factory=list)
     replays: list[Replayed] = field(default_factory=list)
+    breaks: list[int] = field(default_factory=list)
+    cleared: int = 0  # the segment at which the step's output starts
     mark: Callable[[], int] = lambda: 0
 
 
 current = Session()
 
 
-def step(function: _Step) -> _Step:
+@overload
+def step(function: _Step, /) -> _Step: ...
+@overload
+def step(*, raises: _Raises = (), tolerance: float = 0, varies: bool = False) -> Callable[[_Step], _Step]: ...
+def step(function: Any = _BARE, *, raises: _Raises = (), tolerance: float = 0, varies: bool = False) -> Any:
     """Mark a function as a step: what it prints is its output, what it returns are figures.
 
     @step
@@ -39,10 +49,34 @@ def step(function: _Step) -> _Step:
         print("2 to 12")
         return {"outcomes": 36}
     """
-    if not hasattr(function, "__code__"):
-        raise Mistake("@step takes a function and no arguments", mend="write a bare @step above a def")
-    current.steps.append(function)
+    if function is _BARE:
+        return functools.partial(step, raises=raises, tolerance=tolerance, varies=varies)
+    kinds = raises if isinstance(raises, tuple) else (raises,)
+    if not all(isinstance(kind, type) and issubclass(kind, BaseException) for kind in kinds):
+        raise Mistake("raises takes a class of exceptions", mend="write @step(raises=KeyError)")
+    if isinstance(tolerance, bool) or not isinstance(tolerance, int | float) or not 0 <= tolerance < 1:
+        raise Mistake("tolerance takes a number from 0 to under 1", mend="write @step(tolerance=1e-6)")
+    require(varies, bool, "varies", "write @step(varies=True)")
+    _require_no_arguments(function, "step")
+    current.steps.append((function, kinds, Rules(tolerance, varies)))
     return function
+
+
+def _require_no_arguments(function: Any, decorator: str) -> None:
+    try:
+        inspect.unwrap(function).__code__  # noqa: B018
+        inspect.signature(function, follow_wrapped=False).bind()
+    except (AttributeError, TypeError):
+        mend = f"write @{decorator} above a def without parameters"
+        raise Mistake(f"@{decorator} takes a function that needs no arguments", mend=mend) from None
+
+
+def add_view(kind: str, data: object, text: str) -> None:
+    """Print `text`, and note the view that the page shows in its place."""
+    start = current.mark()
+    if text:
+        print(text, end="" if text.endswith("\n") else "\n")
+    current.views.append(View(kind, data, (start, current.mark())))
 
 
 def shared(function: Callable[[], _Value]) -> Callable[[], _Value]:
@@ -52,6 +86,8 @@ def shared(function: Callable[[], _Value]) -> Callable[[], _Value]:
     def answers():
         return [host.ask(question) for question in QUESTIONS]
     """
+    if inspect.isfunction(function):
+        _require_no_arguments(function, "shared")
 
     @functools.cache
     def once() -> tuple[_Value, list[Replayed]]:

@@ -1,19 +1,13 @@
 """Output with two forms: plain text for the transcript, and something richer for the page."""
 
-import base64
-import io
-import os
 import re
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from gaai.errors import Mistake
-from gaai.runtime.events import Picture, View
-from gaai.runtime.plain import to_json
-from gaai.runtime.session import current
-
-PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+from gaai.runtime.pictures import picture as picture
+from gaai.runtime.plain import require, to_json
+from gaai.runtime.session import add_view
 
 
 def view(kind: str, data: object, *, text: str) -> None:
@@ -21,16 +15,10 @@ def view(kind: str, data: object, *, text: str) -> None:
 
     view("badge", {"status": 200}, text="HTTP 200")
     """
-    if not re.fullmatch(r"[\w-]+", kind):
+    require(text, str, "a view's text", 'write text="what the transcript holds"')
+    if not isinstance(kind, str) or not re.fullmatch(r"[\w-]+", kind):
         raise Mistake(f"{kind!r} can't name a view", mend="use the template's name, without folder or .html")
-    _show(kind, to_json(data, f"the {kind} view"), text)
-
-
-def _show(kind: str, data: object, text: str) -> None:
-    start = current.mark()
-    if text:
-        print(text, end="" if text.endswith("\n") else "\n")
-    current.views.append(View(kind, data, (start, current.mark())))
+    add_view(kind, to_json(data, f"the {kind} view"), text)
 
 
 def table(
@@ -40,7 +28,9 @@ def table(
 
     table(["total", "ways"], [(2, 1), (3, 2)])
     """
-    cells = [[_cell(cell) for cell in row] for row in rows]
+    require(caption, str, "a table's caption", "give it as text")
+    columns = _ordered(columns, "a table's columns")
+    cells = [list(map(_cell, _ordered(row, "a table's row"))) for row in _ordered(rows, "a table's rows")]
     for number, row in enumerate(cells, 1):
         if len(row) != len(columns):
             raise Mistake(
@@ -58,6 +48,20 @@ def aligned(rows: Iterable[Sequence[object]]) -> str:
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in texts)
 
 
+def _ordered(items: Any, what: str) -> list[Any]:
+    """Looping over a text, a data frame or a row that is a dict would give other things than were meant."""
+    is_frame = hasattr(items, "columns") and hasattr(items, "shape")
+    is_record = isinstance(items, Mapping) and not what.endswith("columns")
+    if is_frame or is_record or isinstance(items, str | bytes) or not isinstance(items, Iterable):
+        mend = (
+            "show a data frame with display()"
+            if is_frame
+            else "give a list, or a dict's .items() or .values()"
+        )
+        raise Mistake(f"{what} can't be a {type(items).__name__}", mend=mend)
+    return list(items)
+
+
 def _cell(value: object) -> str:
     return "" if value is None else str(value)
 
@@ -67,42 +71,5 @@ def diagram(source: str, *, text: str | None = None) -> None:
 
     diagram("flowchart LR; page --> site")
     """
+    require(source, str, "a diagram's source", "join its lines into one text")
     view("diagram", {"source": source}, text=source if text is None else text)
-
-
-def picture(image: Any, *, alt: str) -> None:
-    """Show SVG text, PNG or SVG bytes, the path of such a file, or a Matplotlib figure.
-
-    picture(figure, alt="Seven is the most likely total")
-    """
-    content = _image_bytes(image)
-    if content.startswith(PNG_SIGNATURE):
-        suffix = "png"
-    elif b"<svg" in content:
-        suffix, content = "svg", _with_namespace(content.replace(b"\r\n", b"\n"))
-    else:
-        raise Mistake("the picture is neither SVG nor PNG", mend="pass SVG, PNG or a Matplotlib figure")
-    _show("picture", Picture(str(alt), suffix, base64.b64encode(content).decode()), f"[picture: {alt}]")
-
-
-def _image_bytes(image: Any) -> bytes:
-    if hasattr(image, "savefig"):
-        import matplotlib
-
-        # Left alone, Matplotlib writes random ids, the time and its version into the file.
-        buffer = io.BytesIO()
-        with matplotlib.rc_context({"svg.hashsalt": "gaai"}):
-            image.savefig(buffer, format="svg", metadata={"Date": None, "Creator": None})
-        return buffer.getvalue()
-    if isinstance(image, str) and "<svg" in image:
-        return image.encode()
-    if isinstance(image, str | os.PathLike):
-        return Path(image).read_bytes()
-    return image if isinstance(image, bytes) else b""
-
-
-def _with_namespace(svg: bytes) -> bytes:
-    """A browser draws an SVG file only if it declares its namespace."""
-    if re.search(rb"<svg[^>]*\sxmlns\s*=", svg):
-        return svg
-    return svg.replace(b"<svg", b'<svg xmlns="http://www.w3.org/2000/svg"', 1)

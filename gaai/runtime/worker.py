@@ -4,6 +4,7 @@ It reads pickled orders from its input, and answers each with the exit of the le
 lesson is a fork of the worker, which has imported no course code; that saves starting Python each time.
 """
 
+import io
 import os
 import pickle
 import signal
@@ -119,13 +120,16 @@ def _run(order: Order, parent: int) -> Exit:
     collector.join(_GRACE)
     if not collector.is_alive():
         os.close(source)
-    order.output.write_bytes(bytes(printed))
-    return Exit(child.status, "max_output" if len(printed) > job.max_output else "timeout" if late else None)
+    return Exit(
+        child.status,
+        "max_output" if len(printed) > job.max_output else "timeout" if late else None,
+        bytes(printed),
+    )
 
 
 def main() -> None:
     """Serve jobs until the input ends or the engine is gone."""
-    parent = os.getppid()
+    parent, answers = os.getppid(), io.BufferedWriter(io.FileIO(1, "w", closefd=False))
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background shell job starts with it ignored
     if sys.platform == "linux":
         with suppress(ImportError, OSError):
@@ -134,7 +138,8 @@ def main() -> None:
             ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     with suppress(KeyboardInterrupt, BrokenPipeError, FileNotFoundError, EOFError):
         while True:
-            os.write(1, pickle.dumps(_run(pickle.load(sys.stdin.buffer), parent)))
+            answers.write(pickle.dumps(_run(pickle.load(sys.stdin.buffer), parent)))
+            answers.flush()
 
 
 if __name__ == "__main__":

@@ -1,48 +1,45 @@
-"""Driving MkDocs: building, serving, and expanding the pages without a build."""
+"""Driving MkDocs: building, serving, and reading the pages without a build."""
 
 import logging
 import shutil
-import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
-from logging.handlers import BufferingHandler
+from contextlib import chdir, contextmanager
 from pathlib import Path
 from typing import Any
 
 import mkdocs.commands.build
 from mkdocs.config import load_config
 from mkdocs.config.defaults import MkDocsConfig
-from mkdocs.exceptions import MkDocsException
 from mkdocs.plugins import PluginCollection
-from mkdocs.structure.files import get_files
+from mkdocs.structure.files import Files, get_files, set_exclusions
 from mkdocs.structure.nav import get_navigation
 from mkdocs.structure.pages import Page
 
 from gaai.engine import Course
 from gaai.engine.publication import Publication
-from gaai.engine.settings import FILE
-from gaai.errors import GaaiError, Mistake, Problems
+from gaai.errors import Mistake, raise_any
 from gaai.files import exclusive
 from gaai.pages.macros import Renderer
+from gaai.site import destination
+from gaai.site.build import Purpose
+from gaai.site.complaints import as_problem, complaints, explained
 from gaai.site.plugin import GaaiPlugin
 
 
-def build(publication: Publication, site: Path | None = None) -> Path:
-    """Build strictly, beside the old site, which stays until the new one is whole."""
-    course = publication.course
-    draft = course.scratch() / "site"
-    with exclusive(course.scratch() / "build.lock"), _mkdocs(publication, strict=True) as config:
-        site = (site or Path(config.site_dir)).resolve()
-        if any(site.glob("[!.]*")) and not any(
-            (site / name).is_file() for name in ("sitemap.xml", "404.html")
-        ):
-            raise Mistake(
-                "this folder holds files, and is no built site", file=site, mend="name another folder"
-            )
-        config.site_dir = str(draft)
+def build(publication: Publication, site: Path | None = None, *, reuse: bool = True) -> Path:
+    """Build strictly, away from the old site, which stays until the new one is whole."""
+    course, site = publication.course, site and site.resolve()
+    with (
+        exclusive(course.scratch() / "build.lock"),
+        _mkdocs(publication, Purpose(reuse), strict=True) as config,
+    ):
+        site = site or Path(config.site_dir).resolve()
+        destination.check(site, course)
+        config.site_dir = str(draft := course.scratch() / "site")
+        shutil.rmtree(draft, ignore_errors=True)
         mkdocs.commands.build.build(config)
-        _swap(draft, site, course.scratch() / "old-site")
+        destination.replace(site, draft)
     return site
 
 
@@ -53,66 +50,86 @@ def serve(course: Course, address: str | None) -> None:
     logging.basicConfig(format="%(message)s")
     logging.getLogger("mkdocs").setLevel(logging.INFO)
     try:
-        mkdocs.commands.serve.serve(str(course.root / FILE), dev_addr=address)
-    except MkDocsException as error:
-        raise Mistake(f"the server could not start: {error}", mend="correct what is named above") from None
-    except OSError as error:
-        raise Mistake(
-            f"the server could not start: {error.strerror}", mend="choose another --dev-addr"
-        ) from None
+        with chdir(course.root):
+            mkdocs.commands.serve.serve(str(course.config_file), dev_addr=address)
+    except Exception as error:
+        raise_any(explained(error, [], course.config_file))
+        if isinstance(error, OSError):
+            raise Mistake(
+                f"the server could not start: {error.strerror}", mend="choose another --dev-addr"
+            ) from None
+        raise
 
 
-def expand_pages(publication: Publication, renderer: Renderer | None = None) -> list[Page]:
-    """The pages, with their Markdown expanded. Problems and citations gather in the publication."""
-    with tempfile.TemporaryDirectory() as site, _mkdocs(publication, renderer, site_dir=site) as config:
-        config = config.plugins.on_config(config)
-        config.plugins.on_pre_build(config=config)
-        files = config.plugins.on_files(get_files(config), config=config)
-        config.plugins.on_nav(get_navigation(files, config), config=config, files=files)
-        pages = [file.page or Page(None, file, config) for file in files.documentation_pages()]
-        for page in pages:
-            page.read_source(config)
-            page.markdown = config.plugins.on_page_markdown(
-                page.markdown or "", page=page, config=config, files=files
-            )
-        return pages
+def expand_pages(publication: Publication) -> None:
+    """Expand the pages. Problems and citations gather in the publication."""
+    with _read(publication, Purpose()):
+        pass
+
+
+def read_for_export(publication: Publication, renderer: Renderer) -> tuple[list[Page], dict[str, Path]]:
+    """The pages with their Markdown expanded, and the course's other files that the site would have."""
+    course = publication.course
+    with _read(publication, Purpose(export=renderer)) as (_, files):
+        own = (file for file in files if not file.is_documentation_page() and file.inclusion.is_included())
+        copies = {
+            file.src_uri: Path(file.abs_src_path or "")
+            for file in own
+            if file.src_dir and Path(file.src_dir).resolve() in (course.docs, course.root)
+        }
+        return [file.page for file in files.documentation_pages() if file.page], copies
+
+
+def check_pages(publication: Publication) -> None:
+    """Expand and render the pages, and add what MkDocs says of their links to the publication's problems."""
+    with complaints() as messages, _read(publication, Purpose()) as (config, files):
+        for file in files.documentation_pages():
+            if file.page:
+                file.page.validate_anchor_links(files=files, log_level=config.validation.links.anchors)
+    for message in messages:
+        if publication.whole or message.startswith("Doc file"):
+            publication.add("", as_problem(message, publication.course.config_file))
 
 
 @contextmanager
-def _mkdocs(
-    publication: Publication, renderer: Renderer | None = None, **options: Any
-) -> Iterator[MkDocsConfig]:
+def _read(publication: Publication, purpose: Purpose) -> Iterator[tuple[MkDocsConfig, Files]]:
+    """The first half of a build, which gives each page its content."""
+    with (
+        tempfile.TemporaryDirectory() as site,
+        _mkdocs(publication, purpose, site_dir=site, strict=False) as config,
+    ):
+        config = config.plugins.on_config(config)
+        config.plugins.on_pre_build(config=config)
+        files = get_files(config)
+        files.add_files_from_theme(config.theme.get_env(), config)
+        files = config.plugins.on_files(files, config=config)
+        set_exclusions(files, config)
+        config.plugins.on_nav(get_navigation(files, config), config=config, files=files)
+        for file in files.documentation_pages():
+            mkdocs.commands.build._populate_page(file.page or Page(None, file, config), config, files)
+        yield config, files
+
+
+@contextmanager
+def _mkdocs(publication: Publication, purpose: Purpose, **options: Any) -> Iterator[MkDocsConfig]:
     """A configuration that presents this publication. Whatever stops MkDocs comes out as gaai's errors."""
-    logger, complaints = logging.getLogger("mkdocs"), BufferingHandler(sys.maxsize)
-    complaints.setLevel(logging.WARNING)
-    logger.addHandler(complaints)
-    try:
-        config = load_config(str(publication.course.root / FILE), **options)
-        listed, config.plugins = config.plugins, PluginCollection()
-        for name, plugin in listed.items():
-            config.plugins[name] = GaaiPlugin(publication, renderer) if name == "gaai" else plugin
-        config.plugins.on_startup(command="build", dirty=False)
+    course = publication.course
+    # Extensions and macros take their paths from the current folder.
+    with complaints() as messages, chdir(course.root):
         try:
-            yield config
-        finally:
-            config.plugins.on_shutdown()
-    except (GaaiError, MkDocsException, UnicodeDecodeError) as error:
-        own = [error] if isinstance(error, GaaiError) else []
-        messages = [each.getMessage() for each in complaints.buffer] or ([] if own else [str(error)])
-        mend = f"correct the page that it names, or {FILE}"
-        raise Problems([*own, *(Mistake(f"MkDocs: {message}", mend=mend) for message in messages)]) from None
-    finally:
-        logger.removeHandler(complaints)
-
-
-def _swap(draft: Path, site: Path, old: Path) -> None:
-    """Put the draft in the site's place. Hidden files stay, as they do when MkDocs cleans a folder."""
-    shutil.rmtree(old, ignore_errors=True)
-    old.mkdir()
-    site.mkdir(parents=True, exist_ok=True)
-    # The sitemap marks a built site: it leaves last and comes first, so a kill never hides that.
-    for entry in sorted(site.glob("[!.]*"), key=lambda path: path.name == "sitemap.xml"):
-        shutil.move(entry, old)
-    for entry in sorted(draft.iterdir(), key=lambda path: path.name != "sitemap.xml"):
-        shutil.move(entry, site / entry.name)
-    shutil.rmtree(old)
+            config = load_config(str(course.config_file), **options)
+            if "gaai" not in config.plugins:
+                raise Mistake(
+                    "the gaai plugin is not enabled", file=course.config_file.name, mend="enable it"
+                )
+            listed, config.plugins = config.plugins, PluginCollection()
+            for name, plugin in listed.items():
+                config.plugins[name] = GaaiPlugin(publication, purpose) if name == "gaai" else plugin
+            config.plugins.on_startup(command="build", dirty=False)
+            try:
+                yield config
+            finally:
+                config.plugins.on_shutdown()
+        except Exception as error:
+            raise_any(explained(error, messages, course.config_file))
+            raise

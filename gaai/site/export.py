@@ -3,24 +3,27 @@
 import base64
 import re
 import textwrap
+from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 import yaml
 
 from gaai.documents import Items, Table, Tagged, parse_config
-from gaai.engine import Course, Lesson, StepResult
-from gaai.engine.lessons import Options, visible_files
+from gaai.engine import Course, Lesson, StepResult, terminal
+from gaai.engine.chunks import whole_lines
+from gaai.engine.config import read_config
+from gaai.engine.lessons import Options
 from gaai.engine.publication import Publication
-from gaai.engine.settings import FILE, read_config
-from gaai.errors import Mistake, raise_any
+from gaai.engine.settings import FILE
+from gaai.errors import GaaiError, Mistake, raise_any
 from gaai.files import shown_path, write_if_changed
-from gaai.pages.markup import as_text, fenced
+from gaai.pages.markup import escaped, fenced, inert_html
+from gaai.pages.stash import Stash
 from gaai.runtime.events import Picture, View
-from gaai.site import setup
-from gaai.site.commands import expand_pages
+from gaai.site import rich, setup
+from gaai.site.commands import read_for_export
 from gaai.site.parts import origin, parts, reproduction
-from gaai.upstream.citations import Citation
 
 _DROPPED = {"plugins", "hooks", "watch", "docs_dir", "site_dir", "nav", "markdown_extensions"}
 _MERMAID_FENCE = (
@@ -32,7 +35,7 @@ class MarkdownRenderer:
     """Tables, pictures and diagrams keep their form; a course's own views become their plain text."""
 
     def __init__(self) -> None:
-        self.pictures: dict[str, bytes] = {}
+        self.pictures: dict[tuple[str, str], bytes] = {}  # by their page and their name
 
     def step(self, lesson: Lesson, step: StepResult) -> str:
         blocks = [
@@ -41,34 +44,56 @@ class MarkdownRenderer:
             if text or view
         ]
         word, more = origin(step)
+        if step.skipped or (blocks and (step.file != lesson.page or step.replays or step.rules.varies)):
+            blocks.append(
+                f"<small>{word}: {escaped(more)}. <code>{escaped(reproduction(lesson, step))}</code></small>"
+            )
+        return "\n\n".join(blocks)
+
+    def problems(self, problems: Sequence[GaaiError]) -> str:
+        return ""  # nothing is written if there are any
+
+    def notice(self, sentence: str) -> str:
+        return f"**Not run again.** {escaped(sentence)}"
+
+    def listing(self, code: str | None, path: str, address: str = "", label: str = "") -> str:
+        language = re.sub(r"\W", "", PurePosixPath(path).suffix) or "text"
+        words = f"[{escaped(label)}]({address})" if address else escaped(label)
         return "\n\n".join(
-            [*blocks, f"<small>{word}: {as_text(more)}. `{reproduction(lesson, step)}`</small>"]
+            filter(
+                None, [code and fenced(textwrap.dedent(code), language), label and f"<small>{words}</small>"]
+            )
         )
 
-    def excerpt(self, citation: Citation, address: str, label: str) -> str:
-        language = re.sub(r"\W", "", PurePosixPath(citation.place.path).suffix) or "text"
-        code = [fenced(textwrap.dedent(citation.text), language)] if citation.text else []
-        return "\n\n".join([*code, f"<small>[{as_text(label)}]({address})</small>"])
+    def fence(self, code: str, header: str, stash: Stash) -> str:
+        return stash.block(fenced(code, header))
+
+    def session_lines(self, printed: str, stash: Stash) -> list[str]:
+        return whole_lines(terminal.plain(printed))
+
+    def prose(self, markdown: str, stash: Stash) -> str:
+        return stash.block(re.sub(r"(\]\([^():]*)\.ipynb(?=[#)])", r"\1.md", markdown))
 
     def _part(self, text: str, view: View | None, lesson: Lesson, stem: str) -> str:
         match view:
             case View("table", data):
                 head, *rows = [
-                    [str(as_text(cell)) for cell in row] for row in [data["columns"], *data["rows"]]
+                    [escaped(terminal.plain(cell)) for cell in row]
+                    for row in [data["columns"], *data["rows"]]
                 ]
                 lines = [f"| {' | '.join(row)} |" for row in [head, ["---"] * len(head), *rows]]
                 return "\n".join(
-                    [f"**{as_text(data['caption'])}**", "", *lines] if data["caption"] else lines
+                    [f"**{escaped(data['caption'])}**", "", *lines] if data["caption"] else lines
                 )
             case View("diagram", data):
                 return fenced(data["source"], "mermaid")
             case View(_, Picture() as data):
                 name = re.sub(r"[^\w-]", "_", stem) + f".{data.format}"
-                self.pictures[PurePosixPath(lesson.page).with_name(name).as_posix()] = base64.b64decode(
-                    data.content
-                )
-                return f"![{as_text(data.alt)}]({name})"
-        return fenced(text)
+                self.pictures[lesson.page, name] = base64.b64decode(data.content)
+                return f"![{escaped(data.alt)}]({name})"
+            case View(kind, data) if kind in rich.RICH_VIEWS:
+                return inert_html(str.__str__(rich.RICH_VIEWS[kind](data)))
+        return fenced(terminal.plain(text))
 
 
 def export(publication: Publication, target: Path) -> int:
@@ -78,27 +103,30 @@ def export(publication: Publication, target: Path) -> int:
             "this is not an empty folder, and an export never overwrites", file=target, mend="name a new one"
         )
     course, renderer = publication.course, MarkdownRenderer()
-    pages = expand_pages(publication, renderer)
+    pages, copies = read_for_export(publication, renderer)
     raise_any(publication.problems)
-    settings = read_config(course.root)
-    docs = course.root / settings.get("docs_dir", "docs")
-    files = {
-        shown_path(path, docs): path.read_bytes() for path in visible_files(docs) if path.suffix != ".md"
-    }
-    files |= {shown_path(path, course.root): path.read_bytes() for path in setup.media(course.root)}
-    files |= renderer.pictures
-    for page in pages:
+    files = {name: path.read_bytes() for name, path in copies.items()}
+    for (page, name), content in renderer.pictures.items():
+        folder = (course.root / page).parent
+        files[
+            shown_path(folder / name, course.docs if folder.is_relative_to(course.docs) else course.root)
+        ] = content
+    for each in pages:
         kept = {
             key: value
-            for key, value in page.meta.items()
-            if key not in ("id", "render_macros") and key not in Options.model_fields
+            for key, value in each.meta.items()
+            if key not in ("id", "render_macros", *Options.model_fields)
         }
         front = f"---\n{yaml.safe_dump(kept, allow_unicode=True)}---\n" if kept else ""
-        files[page.file.src_uri] = f"{front}{page.markdown}".encode()
+        files[_as_page(each.file.src_uri)] = f"{front}{each.markdown}".encode()
     for name, content in files.items():
         write_if_changed(target / "docs" / name, content)
-    write_if_changed(target / FILE, _configuration(settings, course))
+    write_if_changed(target / FILE, _configuration(read_config(course.config_file), course))
     return len(pages)
+
+
+def _as_page(name: str) -> str:
+    return re.sub(r"(?m)\.ipynb$", ".md", name)
 
 
 def _configuration(settings: Table, course: Course) -> str:
@@ -114,7 +142,7 @@ def _configuration(settings: Table, course: Course) -> str:
     kept["markdown_extensions"] = [
         {name: options} if options else name for name, options in extensions.items()
     ]
-    return yaml.dump(kept, Dumper=_Dumper, allow_unicode=True, sort_keys=False)
+    return _as_page(yaml.dump(kept, Dumper=_Dumper, allow_unicode=True, sort_keys=False))
 
 
 class _Dumper(yaml.SafeDumper):

@@ -1,11 +1,9 @@
-"""Steps, excerpts and problems as HTML."""
+"""Steps, listings and problems as HTML."""
 
 import itertools
-import re
 import textwrap
 import traceback
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.parse import quote
@@ -14,76 +12,144 @@ import jinja2
 from markupsafe import Markup, escape
 from mkdocs.utils import get_relative_url
 
-from gaai.engine import Lesson, StepResult
+from gaai.engine import Lesson, StepResult, terminal
 from gaai.engine.publication import Publication
 from gaai.errors import GaaiError, Mistake, printable
 from gaai.files import read_text, shown_path
+from gaai.pages.markup import fence_around
+from gaai.pages.stash import Stash
 from gaai.runtime.events import View
+from gaai.site import rich
 from gaai.site.parts import origin, parts, reproduction
-from gaai.upstream.citations import Citation
+from gaai.site.rich import safe_markdown as safe_markdown
+from gaai.site.rich import verbatim as verbatim
 
 VIEWS = "views"
-_TEMPLATES = Path(__file__).parent / "templates"
+
+
+def templates(root: Path) -> jinja2.Environment:
+    """The templates here, behind the course's own in views/."""
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(
+            [root / VIEWS, Path(__file__).parent / "templates"], encoding="utf-8-sig"
+        ),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters |= {
+        "markdown": safe_markdown,
+        "verbatim": verbatim,
+        "printable": printable,
+        "plain": terminal.plain,
+    }
+    return environment
+
+
+def report_page(root: Path, title: str, problems: Sequence[GaaiError]) -> str:
+    """Problems as a page that needs no other file."""
+    return templates(root).get_template("_report.html").render(title=title, problems=problems)
 
 
 class HtmlRenderer:
-    """Renders through the templates here, and the course's own in views/. Set `url` for each page."""
+    """Renders through the templates. Call `start_page` for each page."""
 
     def __init__(self, publication: Publication) -> None:
-        self.url = ""
-        self.sources: dict[str, str] = {}  # the address in the site of each file that a step's link leads to
         self._publication = publication
         self._root = publication.course.root
-        self._ids = itertools.count(1)
-        self._templates = jinja2.Environment(
-            loader=jinja2.FileSystemLoader([self._root / VIEWS, _TEMPLATES], encoding="utf-8-sig"),
-            autoescape=True,
-            undefined=jinja2.StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-            auto_reload=False,
-        )
-        self._templates.filters |= {"markdown": safe_markdown, "verbatim": verbatim}
+        self._templates = templates(self._root)
+        self.start_page("", str)
 
-    def start_page(self, url: str) -> None:
-        """Begin another page."""
-        self.url, self._ids = url, itertools.count(1)
+    def start_page(self, url: str, relink: Callable[[str], str]) -> None:
+        """Begin another page. `relink` mends the addresses in HTML that the author wrote."""
+        self._url, self._relink, self._ids = url, relink, itertools.count(1)
+        self.sources: dict[str, str] = {}  # the address in the site of each file that a step's link leads to
 
     def step(self, lesson: Lesson, step: StepResult) -> str:
         shown = [(text, view and self._view(view, step)) for text, view in parts(step.output)]
-        if step.file not in self.sources:
-            self.sources[step.file] = _source_address(step.file, lesson)
+        if not (
+            step.skipped or any(view is not None or terminal.plain(text).strip() for text, view in shown)
+        ):
+            return ""
+        source = None
+        if step.file != lesson.page:
+            address = self.sources[step.file] = _source_address(step.file, lesson)
+            source = f"{get_relative_url(quote(address), self._url)}#L{step.line}"
+        is_cell = any(cell.name == step.name for cell in lesson.cells)
         return self._render(
             "_step.html",
             step=step,
+            is_cell=is_cell,
             parts=shown,
             origin=origin(step),
             command=reproduction(lesson, step),
-            source=f"{get_relative_url(quote(self.sources[step.file]), self.url)}#L{step.line}",
+            source=source,
         )
 
-    def excerpt(self, citation: Citation, address: str, label: str) -> str:
-        code = citation.text and _highlighted(textwrap.dedent(citation.text), citation.place.path)
-        return self._render("_excerpt.html", code=code, address=address, label=label)
+    def listing(self, code: str | None, path: str, address: str = "", label: str = "") -> str:
+        drawn = code and rich.highlighted(textwrap.dedent(code), path=path)
+        return self._render("_excerpt.html", code=drawn, address=address, label=label)
 
     def problems(self, problems: Sequence[GaaiError]) -> str:
-        """The banner that a page under `serve` starts with."""
-        shown = [
-            (printable(each.headline), printable(each.detail).rstrip("\n"), each.mend) for each in problems
-        ]
-        return self._render("_problems.html", problems=shown) if problems else ""
+        return self._render("_problems.html", problems=problems) if problems else ""
+
+    def notice(self, sentence: str) -> str:
+        words = f"<strong>Not run again.</strong> {escape(sentence)}"
+        return f'<p class="gaai-notice" data-search-exclude>{words}</p>'
+
+    def banner(self, problems: Sequence[GaaiError], total: int, *, running: bool) -> str:
+        """What a page starts with in a preview. `total` also counts the problems at its steps."""
+        return (
+            self._render("_banner.html", problems=problems, total=total, running=running)
+            if total or running
+            else ""
+        )
+
+    def fence(self, code: str, header: str, stash: Stash) -> str:
+        return fence_around(code, header)
+
+    def session_lines(self, printed: str, stash: Stash) -> list[str]:
+        return [f"{stash.inline(line)}\n" if line else "\n" for line in rich.verbatim_lines(printed)]
+
+    def prose(self, markdown: str, stash: Stash) -> str:
+        """Its headings stay Markdown, for the table of contents."""
+        parser, found, blocks, start = rich.notebook_parser(), {}, [], 0  # type: ignore[var-annotated]
+        tokens = parser.parse(markdown, found)
+
+        def html(tokens: list[Any]) -> str:
+            return self._relink(parser.renderer.render(tokens, parser.options, found))
+
+        for index, token in enumerate(tokens):
+            if token.type == "heading_open" and token.level == 0:
+                words = "".join(
+                    child.content for child in tokens[index + 1].children if child.type != "html_inline"
+                )
+                anchor = Markup('<span id="{}"></span>').format(
+                    words.replace(" ", "-")
+                )  # as Jupyter names it
+                heading = stash.inline(str.__str__(anchor) + html([tokens[index + 1]]))
+                blocks += [html(tokens[start:index]), f"{'#' * int(token.tag[1])} {heading}"]
+                start = index + 3
+        blocks.append(html(tokens[start:]))
+        return "\n\n".join(
+            block if number % 2 else stash.block(block) for number, block in enumerate(blocks) if block
+        )
 
     def source(self, file: str) -> str:
         """A page of a runner's source, with an anchor on each line."""
         path = self._root / file
         try:
-            text = read_text(path)
+            text = read_text(path, path.name)
         except GaaiError as error:  # Python may read an encoding that gaai doesn't
             text = error.message
         return self._render("_source.html", name=path.name, lines=text.removesuffix("\n").split("\n"))
 
     def _view(self, view: View, step: StepResult) -> Markup:
-        commits = {replay.commit for replay in step.replays}
+        if view.kind in rich.RICH_VIEWS:
+            return Markup(self._render("_rich.html", html=rich.RICH_VIEWS[view.kind](view.data)))
+        commits = {replay.commit for replay in step.replays if replay.commit}
         commit = commits.pop() if len(commits) == 1 else None
         name = f"{view.kind}.html"
         try:
@@ -113,39 +179,6 @@ class HtmlRenderer:
 
     def _render(self, template: str, **variables: Any) -> str:
         return self._templates.get_template(template).render(variables)
-
-
-def verbatim(text: str) -> Markup:
-    """Text for a pre element. HTML would drop a NUL and rewrite a carriage return."""
-    return Markup(str(escape(text)).replace("\r", "&#13;").replace("\0", "␀"))
-
-
-def safe_markdown(text: str) -> Markup:
-    """Markdown from a stranger: no HTML, links or images, and no headings to disturb the page's outline."""
-    html = re.sub(
-        r"<(/?)h[1-6]>", lambda found: "</strong></p>" if found[1] else "<p><strong>", _parser().render(text)
-    )
-    return Markup(html)
-
-
-@cache
-def _parser() -> Any:
-    from markdown_it import MarkdownIt
-
-    parser = MarkdownIt("commonmark", {"html": False, "breaks": True, "langPrefix": "gaai-language-"})
-    return parser.enable("table").disable(["link", "image", "autolink", "reference", "entity"])
-
-
-def _highlighted(code: str, path: str) -> Markup:
-    from pygments import highlight
-    from pygments.formatters import HtmlFormatter
-    from pygments.lexers import get_lexer_for_filename
-    from pygments.util import ClassNotFound
-
-    try:
-        return Markup(highlight(code, get_lexer_for_filename(path), HtmlFormatter(nowrap=True)))
-    except ClassNotFound:
-        return verbatim(code)
 
 
 def _source_address(file: str, lesson: Lesson) -> str:

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterator
 
 from gaai.engine import Lesson, Output, StepResult
-from gaai.pages.markup import whole_lines
+from gaai.engine.chunks import whole_lines
 from gaai.runtime.events import View
 
 
@@ -28,15 +28,21 @@ def origin(step: StepResult) -> tuple[str, str]:
     """Where an output comes from: a word, and what there is to add."""
     if step.skipped:
         return "Not run again", "the accepted output"
+    varies = "; it varies from run to run" if step.rules.varies else ""
     if not step.replays:
-        return "Live", "computed by the lesson's runner"
+        return (
+            ("Varies", "this output differs from run to run")
+            if varies
+            else ("Live", "computed by the lesson's code")
+        )
     recordings = dict.fromkeys(
-        ("a historical" if each.historical else "a")
-        + f" recording of commit {each.commit[:7]}, made on {each.date}"
+        ("a historical recording" if each.historical else "a recording")
+        + (f" of commit {each.commit[:7]}" if each.commit else "")
+        + f", made on {each.date}"
         + (f" ({each.note.rstrip('.')})" if each.note else "")
         for each in step.replays
     )
-    return "Replayed", "from " + " and ".join(recordings)
+    return "Replayed", "from " + " and ".join(recordings) + varies
 
 
 def reproduction(lesson: Lesson, step: StepResult) -> str:

@@ -1,7 +1,7 @@
 """The MkDocs plugin: lessons run in the background while their pages are read."""
 
-import logging
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -10,130 +10,152 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
 from mkdocs.plugins import BasePlugin, CombinedEvent, event_priority
 from mkdocs.structure.files import File, Files
+from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 
 from gaai.engine import Runs, load_course
-from gaai.engine.drift import orphan_drift
 from gaai.engine.publication import Publication
-from gaai.errors import GaaiError, Mistake, Problems, printable
-from gaai.pages.expansion import fill
-from gaai.pages.macros import Renderer
-from gaai.site import diagrams, setup
-from gaai.site.html import HtmlRenderer
-from gaai.site.pages import Pages
-from gaai.site.watch import Watcher
+from gaai.engine.runs import publishes
+from gaai.errors import GaaiError, printable, raise_any
+from gaai.runtime.libraries import compile_from_source
+from gaai.site import languages, setup
+from gaai.site.build import Purpose, SiteBuild, log
+from gaai.site.complaints import complaints
 
 if TYPE_CHECKING:
     from mkdocs.livereload import LiveReloadServer
 
-log = logging.getLogger("mkdocs.plugins.gaai")
+    from gaai.site.preview import Preview
 
 
-class GaaiPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
-    """A build stops at any problem; a server shows it on the page and goes on.
+class GaaiPlugin(BasePlugin):  # type: ignore[type-arg]
+    """A build stops at any problem; a preview shows it on the page and goes on.
 
     Under MkDocs's own commands it runs the lessons. gaai's commands run them, and make it with their
-    publication, and perhaps another renderer than the site's.
+    publication.
     """
 
-    def __init__(self, publication: Publication | None = None, renderer: Renderer | None = None) -> None:
-        self._given, self._given_renderer = publication, renderer
-        self._serving = False
-        self._watcher: Watcher | None = None
-        self._running = ExitStack()
+    def __init__(self, publication: Publication | None = None, purpose: Purpose | None = None) -> None:
+        self._given, self._purpose = publication, purpose or Purpose()
+        self._preview: Preview | None = None
+        self._builds: dict[
+            int, SiteBuild
+        ] = {}  # by their configurations; a preview holds an old and a new one
+        self._open = ExitStack()
 
     def load_config(
         self, options: dict[str, Any], config_file_path: str | None = None
     ) -> tuple[list[Any], list[Any]]:
         """The course reads its settings itself, so that it can name their lines."""
-        return super().load_config({}, config_file_path)
+        compile_from_source()  # hooks and macros are yet to be loaded
+        return super().load_config(
+            {"enabled": options["enabled"]} if "enabled" in options else {}, config_file_path
+        )
 
     def on_startup(self, *, command: Literal["build", "gh-deploy", "serve"], dirty: bool) -> None:
-        self._serving = command == "serve"
+        if command == "serve":
+            from gaai.site.preview import Preview
+
+            self._preview, self._purpose = Preview(), Purpose(reuse=True, previewing=True)
+        elif not self._given:
+            self._purpose = Purpose(reuse=command == "build" and not publishes())
 
     @event_priority(100)  # before mermaid2 looks for its script
     def on_config(self, config: MkDocsConfig) -> None:
-        root = Path(config.config_file_path).resolve().parent
-        if self._serving:
-            self._watcher = self._watcher or Watcher(root, Path(config.docs_dir))
-            self._watcher.build_started()
-        try:
-            self._publication = self._given or self._run_lessons(root)
-        except GaaiError as error:
-            raise self._stop(error) from None
-        setup.configure(config, self._publication.course)
+        with self._stopping():
+            self._publication = self._given or (
+                self._preview.begin(config) if self._preview else self._run_lessons(config)
+            )
+            setup.configure(config, self._publication.course)
 
-    def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
-        for file in setup.files(config, self._publication.course):
-            if file.src_uri in files.src_uris:
-                raise self._stop(Mistake(f"{file.src_uri} is in docs/ as well", mend="rename one of the two"))
-            files.append(file)
-        self._renderer = HtmlRenderer(self._publication)
-        self._pages = Pages(config, self._publication, self._given_renderer or self._renderer)
+    def _add_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
+        with self._stopping():
+            setup.add_files(files, config, self._publication.course)
+        self._lent: dict[str, File] = languages.lend(files, config) if "i18n" in config.plugins else {}
+        shown = self._preview and self._preview.build
+        self._builds = {id(shown.config): shown} if shown else {}
+        self._builds[id(config)] = SiteBuild(config, self._publication, self._purpose)
+
+    @event_priority(-200)
+    def _settle_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
+        languages.take_back(files, self._lent, config)
+        for file in files.documentation_pages():  # --dirty can't tell which pages a lesson has changed
+            vars(file)["is_modified"] = lambda: True
+        self._builds[id(config)].nav_complaints = self._open.enter_context(complaints())
+
+    on_files = CombinedEvent(_add_files, _settle_files)
+
+    @event_priority(-200)
+    def on_nav(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> None:
+        build = self._builds[id(config)]
+        build.nav, build.nav_complaints = nav, list(build.nav_complaints)
 
     @event_priority(50)  # before the macros plugin
     def _begin_page(self, markdown: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:
-        self._renderer.start_page(page.url)
-        if not self._publication.covers(self._pages.name(page)):
-            page.markdown = markdown = ""
-        return self._pages.begin(page, markdown)
+        if self._preview:
+            self._preview.give_way(config)
+        return self._builds[id(config)].begin_page(page, markdown, files)
 
     @event_priority(-100)
     def _end_page(self, markdown: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:
-        return fill(markdown, self._pages.current.macros, indent=True) if self._given_renderer else markdown
+        return self._builds[id(config)].end_page(page, markdown)
 
     on_page_markdown = CombinedEvent(_begin_page, _end_page)
 
-    @event_priority(-100)  # after every plugin that might read the output as markup
-    def on_page_content(self, html: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:
-        macros = self._pages.current.macros
-        problems = self._publication.problems_of(macros.page)
-        if self._serving and page.is_homepage:
-            problems += orphan_drift(self._publication.course)
-        return self._renderer.problems(problems) + fill(diagrams.as_fences(html), macros)
-
     def on_env(self, env: jinja2.Environment, /, *, config: MkDocsConfig, files: Files) -> None:
         publication, problems = self._publication, self._publication.problems
-        self._running.close()
-        with suppress(OSError):  # the theme has many templates to compile
-            env.bytecode_cache = jinja2.FileSystemBytecodeCache(str(publication.course.scratch("templates")))
-        ran = [result.lesson.id for result in publication.results if not result.cached]
-        names = f" ({', '.join(ran)})" if 0 < len(ran) <= 10 else ""
-        log.info("gaai: %d lessons run%s, %d reused", len(ran), names, len(publication.lessons) - len(ran))
+        self._open.close()
+        if not self._preview:
+            ran = [result.lesson.id for result in publication.results if not result.cached]
+            names = f" ({', '.join(ran)})" if 0 < len(ran) <= 10 else ""
+            log.info(
+                "gaai: %d lessons run%s, %d reused", len(ran), names, len(publication.lessons) - len(ran)
+            )
         for notice in publication.notices():
             log.info("gaai: %s", printable(notice))
-        if problems and not self._serving:
-            raise self._stop(Problems(problems))
+        with self._stopping():
+            raise_any([] if self._preview else problems)
         for problem in problems:
             log.info("gaai: %s", problem)  # a warning would stop a strict server
-        for file, address in self._renderer.sources.items():
-            files.append(File.generated(config, address, content=self._renderer.source(file)))
-        if self._watcher:
-            self._watcher.build_ended(publication.results, publication.cited_files)
+        self._builds[id(config)].prepare_theme(env, files)
+
+    @event_priority(100)  # before the search plugin
+    def on_page_context(self, context: Any, /, *, page: Page, config: MkDocsConfig, nav: Navigation) -> None:
+        if self._preview:
+            self._preview.give_way(config)
+        self._builds[id(config)].add_banner(page)
+
+    @event_priority(-200)
+    def on_post_build(self, *, config: MkDocsConfig) -> None:
+        if self._preview:
+            self._preview.end(self._builds[id(config)])
 
     @event_priority(-100)
-    def on_post_page(self, output: str, /, *, page: Page, config: MkDocsConfig) -> str:
-        """mermaid2 unescapes carriage returns, which a browser would then take for line feeds."""
-        return output.replace("\r", "&#13;") if "mermaid2" in config.plugins else output
-
-    def on_serve(self, server: "LiveReloadServer", /, *, config: MkDocsConfig, builder: Any) -> None:
-        if self._watcher:
-            self._watcher.attach(server)
+    def on_serve(
+        self, server: "LiveReloadServer", /, *, config: MkDocsConfig, builder: Callable[[], None]
+    ) -> None:
+        if self._preview:
+            self._preview.attach(server, builder)
 
     def on_build_error(self, *, error: Exception) -> None:
-        self._running.close()
-        if self._watcher:
-            self._watcher.build_failed()
+        self._open.close()
 
     def on_shutdown(self) -> None:
-        self._running.close()
-        if self._watcher:
-            self._watcher.close()
+        self._open.close()
+        if self._preview:
+            self._preview.close()
 
-    def _run_lessons(self, root: Path) -> Publication:
-        course = load_course(root)
-        runs = self._running.enter_context(closing(Runs(course, course.select(), reuse=True)))
+    def _run_lessons(self, config: MkDocsConfig) -> Publication:
+        course = load_course(Path.cwd(), config_file=Path(config.config_file_path))
+        runs = self._open.enter_context(closing(Runs(course, course.select(), reuse=self._purpose.reuse)))
         return Publication.of(course, runs.result)
 
-    def _stop(self, error: GaaiError) -> Exception:
-        return error if self._given else PluginError(str(error))
+    @contextmanager
+    def _stopping(self) -> Iterator[None]:
+        """MkDocs's own commands print a plugin's error, and a traceback for any other."""
+        try:
+            yield
+        except GaaiError as error:
+            if self._given or (self._preview and self._preview.build):
+                raise
+            raise PluginError(str(error)) from None

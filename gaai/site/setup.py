@@ -1,15 +1,16 @@
 """What gaai adds to a site: extensions, styles, scripts, the lessons' files and their place in nav."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from mkdocs.config.defaults import MkDocsConfig
-from mkdocs.structure.files import File
+from mkdocs.structure.files import File, Files
 
 from gaai.engine import Course
 from gaai.engine.lessons import FOLDER, visible_files
-from gaai.errors import GaaiError
+from gaai.errors import GaaiError, Mistake
 from gaai.files import read_text, shown_path
 from gaai.site import diagrams
 from gaai.site.html import VIEWS
@@ -19,48 +20,83 @@ _ASSETS = Path(__file__).parent / "assets"
 _MEDIA = {".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif", ".pdf", ".mp3", ".ogg", ".mp4", ".webm"}
 
 
+class LessonFile(File):
+    """A page that is read as gaai reads it. A notebook's text comes later, from its lesson."""
+
+    def is_documentation_page(self) -> bool:
+        return True
+
+    @property
+    def content_string(self) -> str:
+        try:
+            return "" if self.src_uri.endswith(".ipynb") else read_text(Path(self.abs_src_path or ""))
+        except GaaiError:  # the course has this among its problems
+            return ""
+
+    @content_string.setter
+    def content_string(self, value: str) -> None:
+        raise AttributeError("gaai runs a lesson as its file has it")
+
+
 def configure(config: MkDocsConfig, course: Course) -> None:
-    """Add what lessons need to the configuration."""
-    config.markdown_extensions += [name for name in EXTENSIONS if name not in config.markdown_extensions]
+    """Add what lessons need to the configuration. A plugin may build twice with the same one."""
+    wanted = [*EXTENSIONS, *["pymdownx.arithmatex"] * course.settings.maths]
+    config.markdown_extensions += [name for name in wanted if name not in config.markdown_extensions]
+    if course.settings.maths:
+        config.mdx_configs.setdefault("pymdownx.arithmatex", {})["generic"] = True
     diagrams.configure(config)
     views = [f"assets/{shown_path(path, course.root)}" for path in _view_assets(course.root)]
-    config.extra_css[:0] = ["assets/gaai/gaai.css", *(name for name in views if name.endswith(".css"))]
-    config.extra_javascript[:0] = [
-        diagrams.LOADER,
-        "assets/gaai/gaai.js",
-        *(name for name in views if name.endswith(".js")),
-    ]
+    if "assets/gaai/gaai.css" not in config.extra_css:
+        config.extra_css[:0] = ["assets/gaai/gaai.css", *(name for name in views if name.endswith(".css"))]
+        config.extra_javascript[:0] = [
+            diagrams.LOADER,
+            "assets/gaai/gaai.js",
+            *(name for name in views if name.endswith(".js")),
+        ]
     if config.nav:
         config.nav = with_lessons(config.nav, course)
 
 
-def files(config: MkDocsConfig, course: Course) -> Iterator[File]:
-    """The files that gaai publishes besides those of docs/."""
-    root = course.root
-    for path in course.pages:
-        try:
-            text = read_text(path)
-        except GaaiError:  # the course has this among its problems
-            text = ""
-        yield File.generated(config, shown_path(path, root), content=text)
-    copies = {shown_path(path, root): path for path in media(root)}
-    copies |= {f"assets/{shown_path(path, root)}": path for path in _view_assets(root)}
+def add_files(files: Files, config: MkDocsConfig, course: Course) -> None:
+    """Add the files that gaai publishes besides those of docs/, and make pages of the notebooks there."""
+    root, place = course.root, (config.site_dir, config.use_directory_urls)
+    for lesson in course.lessons.values():
+        if lesson.notebook is not None and (path := root / lesson.page).is_relative_to(course.docs):
+            if copied := files.get_file_from_path(name := shown_path(path, course.docs)):
+                files.remove(copied)
+            files.append(LessonFile(name, str(course.docs), *place))
+    added: list[File] = [LessonFile(shown_path(path, root), str(root), *place) for path in course.pages]
+    added += [
+        File(shown_path(path, root), str(root), *place)
+        for path in media(root)
+        if not path.is_relative_to(course.docs)
+    ]
+    for file in added:
+        file.edit_uri = Path(os.path.relpath(root / file.src_uri, course.docs)).as_posix()  # type: ignore[assignment,unused-ignore]
+    copies = {f"assets/{shown_path(path, root)}": path for path in _view_assets(root)}
     copies |= {f"assets/gaai/{name}": _ASSETS / name for name in ("gaai.css", "gaai.js")}
-    for name, path in copies.items():
-        yield File.generated(config, name, abs_src_path=str(path))
-    yield from diagrams.files(config, root)
+    added += [File.generated(config, name, abs_src_path=str(path)) for name, path in copies.items()]
+    for file in (*added, *diagrams.files(config, root)):
+        if file.src_uri in files.src_uris:
+            raise Mistake(f"{file.src_uri} is in docs/ as well", mend="rename one of the two")
+        files.append(file)
 
 
 def media(root: Path) -> list[Path]:
-    """The pictures and the like that lie among the lessons. Runners and their data are not copied."""
-    return [path for path in visible_files(root / FOLDER) if path.suffix.lower() in _MEDIA]
+    """The pictures and the like that lie among the lessons. Other files need a link to be published."""
+    return [path for path in visible_files(root / FOLDER) if is_media(path)]
+
+
+def is_media(path: Path) -> bool:
+    """Whether a file is a picture, a sound, a film or a PDF."""
+    return path.suffix.lower() in _MEDIA
 
 
 def with_lessons(nav: list[Any], course: Course) -> list[Any]:
     """Add the pages that nav doesn't list to the section of the last one that it does."""
-    listed = dict(_entries(nav))
-    missing = [name for path in course.pages if (name := shown_path(path, course.root)) not in listed]
-    sections = [section for name, section in listed.items() if name.startswith(f"{FOLDER}/")]
+    listed, pages = dict(_entries(nav)), dict.fromkeys(shown_path(path, course.root) for path in course.pages)
+    missing = [name for name in pages if name not in listed]
+    sections = [section for name, section in listed.items() if name in pages]
     if sections:
         sections[-1].extend(missing)
     elif missing:

@@ -1,123 +1,92 @@
-"""Telling `mkdocs serve` when something that a build used has changed."""
+"""Hearing from the system of each file that changes in a course, or that it uses from elsewhere."""
 
+import logging
 import os
-import shutil
-import tempfile
-import threading
-import time
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from gaai.engine import Result
-from gaai.engine.expected import FOLDER as EXPECTED
-from gaai.engine.lessons import find_pages, visible_files
-from gaai.runtime.fingerprints import fingerprint, matching_files
-from gaai.runtime.observer import is_library
-from gaai.site.html import VIEWS
-from gaai.site.setup import media
-from gaai.upstream.lock import NAME as LOCK
+from watchdog import events
+from watchdog.observers import Observer
+from watchdog.observers.polling import PollingObserver
 
-if TYPE_CHECKING:
-    from mkdocs.livereload import LiveReloadServer
+from gaai.runtime.fingerprints import SITE_MARK
 
-_INTERVAL = 0.3
+_CHANGES: list[type[events.FileSystemEvent]] = [
+    events.FileCreatedEvent, events.FileModifiedEvent, events.FileDeletedEvent, events.FileMovedEvent,
+    events.DirCreatedEvent, events.DirDeletedEvent, events.DirMovedEvent,
+]  # fmt: skip
+_LEFTOVER = re.compile(
+    r"(~|\.sw.|\.tmp|\.pyc|\.gaai-\w+|[/\\](\.?#[^/\\]*|4913))$|[/\\](\.git|__pycache__|\.ipynb_checkpoints)([/\\]|$)"
+)
+_MOST_WATCHES = 100  # Linux gives a user 128
+log = logging.getLogger("mkdocs.plugins.gaai")
 
 
-class Watcher:
-    """Polls the course's sources and its lessons' inputs. What lessons write never starts a build."""
+class Watcher(events.FileSystemEventHandler):
+    """Calls `changed` with each path, from a thread of its own."""
 
-    def __init__(self, root: Path, docs: Path) -> None:
-        self._root, self._docs = root, docs
-        self._inputs: set[str] = set()
-        self._state: dict[str, str] = {}
-        self._started = 0.0
-        self._building = False
-        self._lock = threading.Lock()
-        self._stop = threading.Event()
-        self._signals = Path(tempfile.mkdtemp(prefix="gaai-watch-"))
+    def __init__(self, root: Path, changed: Callable[[str], None]) -> None:
+        self._root, self._changed = root, changed
+        # Folders that are shared with a container or another machine tell of no changes.
+        self._observer = PollingObserver(timeout=0.3) if os.environ.get("GAAI_POLL") else Observer()
+        self._watched: set[tuple[str, bool]] = set()
+        self._observer.start()
+        self._watch(root, recursive=False)
+        for entry in root.iterdir():
+            self._watch_top(entry)
 
-    def attach(self, server: "LiveReloadServer") -> None:
-        """Watch in the server's place, and signal it through a folder that only this writes to."""
-        server.unwatch(str(self._docs))
-        server.watch(str(self._signals))
-        threading.Thread(target=self._poll, daemon=True).start()
+    def watch_files(self, files: Iterable[str]) -> None:
+        """Hear of these too, wherever they really lie."""
+        for folder in sorted({os.path.dirname(file) for file in files}):
+            if len(self._watched) < _MOST_WATCHES and not self._is_covered(folder):
+                self._watch(Path(folder), recursive=False)
 
-    def build_started(self) -> None:
-        with self._lock:
-            self._building, self._started, self._state = True, time.time(), self._look()
-
-    def build_ended(self, results: Sequence[Result], others: Iterable[Path] = ()) -> None:
-        """Watch what this build used. An edit made while it ran still counts as a change."""
-        inputs, written, unsure = {f"status:{path}" for path in others}, set(), set()
-        for result in results:
-            names = {
-                name.replace("content:", "status:", 1)
-                for name in result.observed.inputs
-                if not is_library(_path(name))
-            }
-            if result.lesson.runner_file:  # a lesson that was killed reports nothing
-                names |= {f"status:{path}" for path in result.lesson.runner_file.parent.glob("*.py")}
-            inputs |= names
-            written |= {*result.observed.written, *map(os.path.dirname, result.observed.written)}
-            if result.observed.escaped:  # its child processes may have written any of these
-                unsure |= {_path(name) for name in names if not name.endswith(".py")}
-        failed = any(result.problems for result in results)
-        with self._lock:
-            self._inputs = inputs | self._inputs if failed else inputs
-            before, self._state, self._building = self._state, self._look(), False
-            for name in self._state.keys() | before.keys():
-                path = _path(name)
-                if path in written or path in unsure:
-                    continue
-                if name in before and name in self._state:
-                    self._state[name] = before[name]
-                elif name.startswith("status:") and _modified_between(path, self._started, time.time()):
-                    self._state[name] = "edited during the build"
-
-    def build_failed(self) -> None:
-        with self._lock:
-            self._building = False
+    def watch_folder(self, folder: Path) -> None:
+        """Hear of all that is in a folder."""
+        if not self._is_covered(str(folder)):
+            self._watch(folder, recursive=True)
 
     def close(self) -> None:
-        self._stop.set()
-        shutil.rmtree(self._signals, ignore_errors=True)
+        """Stop listening."""
+        self._observer.stop()
 
-    def _poll(self) -> None:
-        cost = 0.0
-        while not self._stop.wait(max(_INTERVAL, 4 * cost)):  # a large course must not keep a core busy
-            start = time.thread_time()
-            with self._lock, suppress(OSError):  # a file may vanish while it is looked at
-                if not self._building and (state := self._look()) != self._state:
-                    self._state = state
-                    (self._signals / "changed").write_text(str(time.time_ns()))
-            cost = time.thread_time() - start
+    def on_any_event(self, event: events.FileSystemEvent) -> None:
+        for path in map(os.fsdecode, filter(None, (event.src_path, event.dest_path))):
+            if event.is_directory and Path(path).parent == self._root:
+                self._watched.discard((path, True))
+                self._watch_top(Path(path))
+            if not _LEFTOVER.search(path):
+                self._changed(path)
 
-    def _look(self) -> dict[str, str]:
-        root = self._root
-        sources = [*find_pages(root), *media(root), root / LOCK, root / "main.py"]
-        sources += [
-            path for folder in (self._docs, root / VIEWS, root / EXPECTED) for path in visible_files(folder)
-        ]
-        names = {f"status:{path}" for path in sources} | {
-            name for name in self._inputs if not name.startswith("matches:")
-        }
-        names |= {
-            f"status:{file}"
-            for name in self._inputs
-            if name.startswith("matches:")
-            for file in matching_files(_path(name))
-        }
-        return {name: fingerprint(name) for name in names}
+    def _watch_top(self, folder: Path) -> None:
+        """Installed packages and built sites are many files that no lesson is made of."""
+        is_built = any((folder / mark).exists() for mark in ("pyvenv.cfg", "conda-meta", SITE_MARK))
+        if folder.is_dir() and not (folder.name.startswith(".") or folder.name == "node_modules" or is_built):
+            self._watch(folder, recursive=True)
 
+    def _is_covered(self, folder: str) -> bool:
+        trees = (top for top, recursive in list(self._watched) if recursive)
+        return any(
+            Path(folder).is_relative_to(top)
+            and Path(folder).resolve() == Path(top).resolve() / Path(folder).relative_to(top)
+            for top in trees
+        )
 
-def _path(name: str) -> str:
-    return name.partition(":")[2]
-
-
-def _modified_between(path: str, start: float, end: float) -> bool:
-    try:
-        return os.path.isfile(path) and start <= os.stat(path).st_mtime <= end
-    except OSError:
-        return False
+    def _watch(self, folder: Path, *, recursive: bool) -> None:
+        if (str(folder), recursive) not in self._watched and folder.is_dir():
+            self._watched.add((str(folder), recursive))
+            for emitter in [
+                each
+                for each in self._observer.emitters
+                if each.watch.path == str(folder) and each.watch.is_recursive == recursive
+            ]:
+                with suppress(KeyError):
+                    self._observer.unschedule(emitter.watch)  # of a folder that has been made again
+            try:
+                self._observer.schedule(self, str(folder), recursive=recursive, event_filter=_CHANGES)
+            except OSError as error:
+                log.info(
+                    "gaai: changes in %s will go unseen (%s); set GAAI_POLL=1 to look for them", folder, error
+                )

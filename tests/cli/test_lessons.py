@@ -91,12 +91,12 @@ def test_shards_cover_each_lesson_once(course):
 def test_github_gets_annotations_and_a_summary_in_which_output_stays_text(course, tmp_path):
     course.step("print('old')")
     course.ok("accept")
-    course.step(r"print('100%\n::add-mask::x\r::stop\n</pre><b>\x1b[2J')")
+    course.step(r"print('100%\n::add-mask::x\n\r::stop\n</pre><b>\x07')")
     summary = tmp_path / "summary.md"
     finished = course.gaai("check", GITHUB_ACTIONS="true", GITHUB_STEP_SUMMARY=str(summary))
     (command,) = [line for line in finished.text.splitlines() if line.lstrip().startswith("::")]
     assert command.startswith("::error file=expected/a.txt,line=2,title=gaai::changed")
-    assert "+100%25%0A" in command and "\x1b" not in finished.text
+    assert "+100%25%0A" in command and "\x07" not in finished.text
     assert "+&lt;/pre&gt;&lt;b&gt;" in summary.read_text(encoding="utf-8")
 
 

@@ -126,7 +126,7 @@ def test_a_database_counts_though_native_code_reads_it(course):
         ("subprocess.run([sys.executable, '-c', ''])", ""),
         ("os.system('exit 0')", ""),
         (
-            "import socket; s = socket.create_server(('127.0.0.1', 0)); socket.create_connection(s.getsockname())",
+            "from socket import *; s = create_server(('127.0.0.1', 0)); create_connection(s.getsockname())",
             "",
         ),
         ("import multiprocessing as m; p = m.get_context('spawn').Process(); p.start(); p.join()", ""),

@@ -32,6 +32,27 @@
     filter.querySelector("[role=status]").textContent = target.value ? `${shown} of ${rows.length} rows` : "";
   });
 
+  // A sandboxed frame tells its height.
+  addEventListener("message", ({ source, data }) => {
+    const frame = [...document.querySelectorAll(".gaai-frame")].find((each) => each.contentWindow === source);
+    if (frame && data?.gaaiHeight > 0) frame.style.height = `${Math.min(data.gaaiHeight, 2000)}px`;
+  });
+
+  // The preview's badge leads from problem to problem, into folds and tabs too.
+  let visited = 0;
+  document.addEventListener("click", ({ target }) => {
+    if (!target.closest("button.gaai-badge")) return;
+    const problems = document.querySelectorAll(".gaai-problems > .admonition");
+    const problem = problems[visited++ % problems.length];
+    for (let outer = problem; outer; outer = outer.parentElement) {
+      if (outer.matches("details")) outer.open = true;
+      if (outer.matches(".tabbed-block")) {
+        outer.closest(".tabbed-set").querySelectorAll(":scope > input")[[...outer.parentElement.children].indexOf(outer)].click();
+      }
+    }
+    problem.scrollIntoView();
+  });
+
   // Material leaves these without the names and the focus that a keyboard or a screen reader needs.
   function label() {
     document.querySelector(".md-search[role=dialog]")?.setAttribute("aria-label", "Search");

@@ -1,0 +1,101 @@
+"""`pytest --gaai`: each lesson is a test. Every pytest loads this module, so it imports gaai's late."""
+
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from gaai.errors import GaaiError, Problems
+from gaai.files import shown_path
+
+if TYPE_CHECKING:
+    from gaai.engine import Course
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addoption(
+        "--gaai", action="store_true", help="Run each lesson of the course, and compare it with expected/."
+    )
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_configure(config: pytest.Config) -> None:
+    """`testpaths` names the folders of tests, and would leave the lessons out."""
+    if config.getoption("gaai") and config.args_source is pytest.Config.ArgsSource.TESTPATHS:
+        course, searched = (
+            _course_of(config.invocation_params.dir),
+            [Path(each).resolve() for each in config.args],
+        )
+        pages = (
+            course.root / page for page in {*course.by_page, *(each.file or "" for each in course.problems)}
+        )
+        config.args += sorted(
+            str(page) for page in pages if page.is_file() and not any(map(page.is_relative_to, searched))
+        )
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    if parent.config.getoption("gaai") and file_path.suffix in (".md", ".ipynb"):
+        from gaai.engine.config import NAMES
+
+        if any((folder / name).is_file() for folder in file_path.parents for name in NAMES):
+            return LessonPage.from_parent(parent, path=file_path)
+    return None
+
+
+class LessonPage(pytest.File):
+    def collect(self) -> Iterator[pytest.Item]:
+        course = _course_of(self.path.parent)
+        page = shown_path(self.path.resolve(), course.root)
+        if page in course.by_page or any(problem.file == page for problem in course.problems):
+            lesson = course.by_page.get(page)
+            yield LessonTest.from_parent(
+                self, name=lesson.id if lesson else self.path.stem, course=course, page=page
+            )
+
+
+class LessonTest(pytest.Item):
+    def __init__(self, *, course: "Course", page: str, **options: Any) -> None:
+        super().__init__(**options)
+        self._course, self._page = course, page
+
+    def runtest(self) -> None:
+        from gaai.engine import run_lessons
+        from gaai.engine.drift import compare
+
+        course = self._course
+        if (lesson := course.by_page.get(self._page)) is None:
+            raise Problems(problem for problem in course.problems if problem.file == self._page)
+        comparison = compare(course, *run_lessons(course, [lesson]))
+        if comparison.problems:
+            raise Problems(comparison.problems)
+        if skipped := comparison.result.skipped:
+            pytest.skip(skipped[0].headline)
+
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        return (
+            str(excinfo.value)
+            if isinstance(excinfo.value, GaaiError)
+            else super().repr_failure(excinfo, style)
+        )
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, f"lesson {self.name}"
+
+
+def _course_of(folder: Path) -> "Course":
+    from gaai.engine.config import find_config
+
+    try:
+        return _loaded(find_config(folder.resolve()))
+    except GaaiError as error:
+        raise pytest.UsageError(str(error)) from None
+
+
+@cache
+def _loaded(config_file: Path) -> "Course":
+    from gaai.engine import load_course
+
+    return load_course(config_file.parent, config_file=config_file)

@@ -1,0 +1,226 @@
+"""Keeping each lesson's result current while the author edits, without ever making a page wait."""
+
+import functools
+import os
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from gaai.engine.course import Course
+from gaai.engine.drift import Comparison, compare
+from gaai.engine.expected import read_expected
+from gaai.engine.lessons import Lesson
+from gaai.engine.matching import accepted_names
+from gaai.engine.results import Output, Result, StepResult
+from gaai.engine.runs import LessonRunner, processors
+from gaai.engine.workers import Cancellation
+from gaai.errors import CannotRun, GaaiError, out_of_space
+from gaai.runtime.fingerprints import fingerprint
+from gaai.runtime.libraries import is_library
+
+_BROAD = ("matches:", "data:")  # inputs that cover files which they don't name
+_MOST_ECHOES = 3
+
+
+@dataclass
+class _Followed:
+    """`inputs` have the fingerprints that the last run went by."""
+
+    lesson: Lesson
+    key: str
+    last: Result | None = None
+    inputs: dict[str, str] = field(default_factory=dict)
+    run: Cancellation | None = None
+    done: threading.Event = field(default_factory=threading.Event)
+    echoes: int = 0
+
+
+class Background:
+    """Runs a lesson again when it, or something that it used, has changed. `ended` is told its id."""
+
+    def __init__(self, ended: Callable[[str], None]) -> None:
+        self._ended = ended
+        self._lessons: dict[str, _Followed] = {}
+        self._users: defaultdict[str, set[str]] = defaultdict(set)  # the lessons that used each path
+        self._wary: set[str] = set()  # those that any path may concern
+        self._written: set[str] = set()
+        self._runner: LessonRunner | None = None
+        self._lock = threading.RLock()
+        self._busy_until = 0.0
+        self._running = 0
+        self._pool = ThreadPoolExecutor(processors())
+        self._at_once = ThreadPoolExecutor(32)  # what the author waits for stands in no queue
+
+    def follow(self, course: Course, first: Collection[str] = ()) -> None:
+        """Take up a course that has been read again."""
+        runner = LessonRunner(course, reuse=True)
+        if self._runner and self._runner.identity == runner.identity:
+            runner = self._runner
+        elif self._runner:
+            self._at_once.submit(self._runner.close)
+        self._runner, self._course = runner, course
+        for gone in self._lessons.keys() - course.lessons.keys():
+            self._stop(self._lessons.pop(gone))
+        for lesson in course.lessons.values():
+            self.update(course, lesson, urgent=lesson.page in first)
+
+    def update(self, course: Course, lesson: Lesson, *, urgent: bool) -> None:
+        """Take up a lesson whose page has been read again."""
+        assert self._runner
+        self._course, key = course, f"{self._runner.identity}{self._runner.job(lesson)}{lesson.options}"
+        followed = self._lessons.setdefault(lesson.id, _Followed(lesson, ""))
+        failed = (
+            followed.last
+            and followed.last.problems
+            and [each.line for each in followed.lesson.cells] != [each.line for each in lesson.cells]
+        )
+        followed.lesson, changed = lesson, key != followed.key
+        if changed or failed:  # a failure names its line
+            followed.key = key
+            self._start(followed, urgent)
+
+    def touched(self, paths: Iterable[str], first: Collection[str]) -> list[Lesson]:
+        """Run again the lessons to which these files matter, and return them."""
+        concerned: dict[str, bool] = {}
+        with self._lock:
+            for path in set(paths) - self._written:
+                stem, is_code = os.path.splitext(path)[0], path.endswith(".py")
+                names = self._wary.union(
+                    *(self._users.get(each, ()) for each in (path, stem, os.path.dirname(path)))
+                )
+                concerned |= {
+                    name: concerned.get(name, False) or is_code for name in names if name in self._lessons
+                }
+            is_busy = self._running or time.monotonic() < self._busy_until
+        restarted, look = [], functools.cache(fingerprint)
+        for name, is_code in sorted(
+            concerned.items(), key=lambda item: self._lessons[item[0]].lesson.page not in first
+        ):
+            followed = self._lessons[name]
+            is_blind = bool(
+                followed.run
+                or (followed.last and followed.last.problems and not followed.last.observed.inputs)
+            )
+            if (is_blind and is_code) or any(look(each) != was for each, was in followed.inputs.items()):
+                # A program that a lesson started may have written the file, and would again and again.
+                followed.echoes = followed.echoes + 1 if is_busy and not is_code else 0
+                if followed.echoes <= _MOST_ECHOES:
+                    self._start(followed, followed.lesson.page in first or len(concerned) == 1)
+                    restarted.append(followed.lesson)
+        return restarted
+
+    def wait(self, lesson: Lesson, seconds: float) -> None:
+        """Give a short run the time to end."""
+        self._lessons[lesson.id].done.wait(seconds)
+
+    def comparison(self, lesson: Lesson) -> Comparison:
+        """The lesson as it stands. While it runs, that is its last output, or else the accepted one."""
+        with self._lock:
+            followed = self._lessons.get(lesson.id) or _Followed(lesson, "")
+            last, is_running = followed.last, followed.run is not None
+        if last and not is_running:
+            return compare(self._course, last.on(lesson))
+        steps = (
+            {step.name: step for step in last.steps} if last and not last.problems else self._accepted(lesson)
+        )
+        cells = {cell.name: Output() for cell in lesson.cells}
+        names = accepted_names({name: step.output for name, step in steps.items()}, cells)
+        moved = {
+            was: replace(steps[was], name=name, breaks=steps[was].breaks if was == name else ())
+            for name, was in names.items()
+        }
+        return Comparison(Result(lesson, list((steps | moved).values()), running=True), [])
+
+    def outside(self, lessons: Iterable[str]) -> set[str]:
+        """The files beyond the course's folder that these lessons used."""
+        with self._lock:
+            names = [name for each in lessons if each in self._lessons for name in self._lessons[each].inputs]
+        paths = (name.partition(":")[2] for name in names if name.startswith("content:"))
+        return {
+            path
+            for path in paths
+            if not path.startswith(os.path.join(self._course.root, "")) and os.path.isfile(path)
+        }
+
+    def close(self) -> None:
+        """Stop whatever still runs."""
+        for followed in self._lessons.values():
+            self._stop(followed)
+        for pool in (self._pool, self._at_once):
+            pool.shutdown(cancel_futures=True)
+        if self._runner:
+            self._runner.close()
+
+    def _accepted(self, lesson: Lesson) -> dict[str, StepResult]:
+        with suppress(GaaiError):
+            outputs = read_expected(self._course.root, lesson.id).outputs
+            return {name: StepResult(name, lesson.page, 1, output) for name, output in outputs.items()}
+        return {}
+
+    def _stop(self, followed: _Followed) -> None:
+        with self._lock:
+            if followed.run:
+                followed.run.cancel()
+            followed.run = None
+
+    def _start(self, followed: _Followed, urgent: bool) -> None:
+        assert self._runner
+        self._stop(followed)
+        if cached := self._runner.cached(followed.lesson):
+            self._take(followed, cached)
+            return
+        with self._lock:
+            followed.run = Cancellation()
+            followed.done.clear()
+            followed.inputs = {name: fingerprint(name) for name in followed.inputs}
+        (self._at_once if urgent else self._pool).submit(self._run, self._runner, followed, followed.run)
+
+    def _run(self, runner: LessonRunner, followed: _Followed, run: Cancellation) -> None:
+        lesson = followed.lesson
+        if run.is_cancelled:
+            return
+        with self._lock:
+            self._running += 1
+            self._wary.add(lesson.id)
+        try:
+            result = runner.fresh(lesson, run)
+        except Exception as error:  # a preview has nobody to raise it to
+            problem = error if isinstance(error, GaaiError) else out_of_space(error) or CannotRun(repr(error))
+            result = Result(lesson, [], [problem])
+        with self._lock:
+            self._running, self._busy_until = self._running - 1, time.monotonic() + 0.3
+            if followed.run is not run:
+                return
+            self._take(followed, result)
+        self._ended(lesson.id)
+
+    def _take(self, followed: _Followed, result: Result) -> None:
+        observed, name = result.observed, followed.lesson.id
+        inputs = {
+            each: was for each, was in observed.inputs.items() if not is_library(each.partition(":")[2])
+        }
+        own_work = {*observed.written, *map(os.path.dirname, observed.written)}
+        for each in inputs:
+            if each.partition(":")[2] in own_work or (each.startswith(_BROAD) and observed.written):
+                inputs[each] = fingerprint(each)
+        with self._lock:
+            followed.inputs, followed.last, followed.run = inputs or followed.inputs, result, None
+            self._written.update(path for path in observed.written if not path.endswith(".py"))
+            for each in inputs:
+                self._users[os.path.normpath(each.partition(":")[2])].add(name)
+            (
+                self._wary.add
+                if not inputs or any(each.startswith(_BROAD) for each in inputs)
+                else self._wary.discard
+            )(name)
+            followed.done.set()
+
+    def changed_meanwhile(self, name: str) -> list[str]:
+        """The inputs of a run that has just ended which are no longer as it found them."""
+        followed = self._lessons.get(name)
+        inputs = dict(followed.inputs) if followed and not followed.run else {}
+        return [each.partition(":")[2] for each, was in inputs.items() if fingerprint(each) != was]

@@ -1,0 +1,161 @@
+"""Reading the cells of a Markdown page: the fences whose language is followed by `run`."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from gaai.engine.chunks import FENCE, Chunk, chunks
+from gaai.engine.prompts import console_prompts, pycon_prompts
+from gaai.errors import GaaiError, Mistake, gathering, raise_any
+from gaai.runtime.events import Rules
+from gaai.runtime.job import Cell
+from gaai.validation import validate
+
+_LANGUAGES = {
+    **dict.fromkeys(("python", "py", "python3", "py3"), "python"),
+    **dict.fromkeys(("pycon", "python-console"), "pycon"),
+    **dict.fromkeys(("console", "shell-session"), "console"),
+}
+_WORD = re.compile(
+    r"""(?P<key>[^\s={}]+)(?:=(?:"(?P<double>[^"]*)"|'(?P<single>[^']*)'|(?P<bare>[^\s}]*)))?"""
+)
+_MATERIALS = re.compile(r"[.#].*|title|hl_lines|linenums|data-.*")
+_MAY_HAVE_CELLS = re.compile(r"(?:```|~~~).*\brun\b")
+_UNNAMED = re.compile(r"cell-([0-9a-f]{6})(?:-\d+)?")
+
+
+class _Options(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    name: str = Field(default="", pattern=r"^\w[\w.-]*$")
+    hide: Literal["code", "output", "all"] | None = None
+    figures: str = ""
+    raises: str = Field(default="", pattern=r"^[A-Za-z_][\w.]*$")
+    status: int | None = None
+    tolerance: float = Field(default=0, ge=0, lt=1)
+    varies: bool = False
+
+
+@dataclass(frozen=True)
+class Fence:
+    """A cell's fence: what stands before its lines, and its header without gaai's own options."""
+
+    margin: str
+    ticks: str
+    header: str
+    language: str
+    options: dict[str, str]
+    code: str
+
+
+def read_fence(chunk: Chunk) -> Fence | None:
+    """The fence, if it is a cell's."""
+    if not (opening := FENCE.match(chunk.text)):
+        return None
+    words = list(_WORD.finditer(opening["header"]))
+    if len(words) < 2 or all(word[0] != "run" for word in words[1:]):
+        return None
+    kept, options = [], {}
+    for word in words[1:]:
+        value = next((each for each in word.group("double", "single", "bare") if each is not None), None)
+        if _MATERIALS.fullmatch(word["key"]):
+            kept.append(word[0] if word["bare"] is None else f'{word["key"]}="{value}"')
+        elif word[0] != "run":
+            options[word["key"]] = "true" if value is None and word["key"] == "varies" else value or ""
+    language = words[0][0].removeprefix(".")
+    header = " ".join([language, *kept])
+    margin = re.sub(r"[^\s>]", " ", opening["margin"])
+    lines = [_without(margin, line) for line in chunk.text.rstrip("\n").split("\n")[1:-1]]
+    header = f"{{ .{header} }}" if "{" in opening["header"].partition("=")[0] else header
+    return Fence(
+        opening["margin"], opening["ticks"], header, language, options, "".join(f"{line}\n" for line in lines)
+    )
+
+
+def read_cells(text: str, page: str) -> tuple[Cell, ...]:
+    """The cells of a page's whole text."""
+    if not _MAY_HAVE_CELLS.search(text):
+        return ()
+    cells: list[Cell] = []
+    problems: list[GaaiError] = []
+    for chunk in chunks(text):
+        with gathering(problems):
+            if chunk.kind == "fence" and (fence := read_fence(chunk)):
+                cells.append(_cell(fence, page, chunk.line))
+            elif chunk.kind == "prose":
+                _refuse_unclosed(chunk, page)
+    first: dict[str, Cell] = {}
+    for cell in cells:
+        if cell.name and first.setdefault(cell.name, cell) is not cell:
+            problems.append(
+                Mistake(f"a second cell is named {cell.name}", file=page, line=cell.line, mend="rename one")
+            )
+    raise_any(problems)
+    return tuple(named(cells))
+
+
+def named(cells: Iterable[Cell]) -> Iterator[Cell]:
+    """Name the cells that have no name after their code, so that adding one renames no other."""
+    seen = Counter[str]()
+    for cell in cells:
+        name = f"cell-{hashlib.sha256(cell.code.encode(errors='replace')).hexdigest()[:6]}"
+        seen[name] += not cell.name
+        yield replace(cell, name=cell.name or (name if seen[name] == 1 else f"{name}-{seen[name]}"))
+
+
+def code_of(name: str) -> str | None:
+    """The part of a cell's name that stands for its code; None for a name that the author gave."""
+    found = _UNNAMED.fullmatch(name)
+    return found[1] if found else None
+
+
+def _cell(fence: Fence, page: str, line: int) -> Cell:
+    def mistake(message: str, mend: str) -> Mistake:
+        return Mistake(message, file=page, line=line, mend=mend)
+
+    if (language := _LANGUAGES.get(fence.language.lower())) is None:
+        raise mistake(
+            f"a {fence.language} fence can't run",
+            "use python, pycon, or console with a $ before each command",
+        )
+    options = validate(_Options, fence.options, lambda _: (page, line))
+    if stray := fence.options.keys() & ({"figures", "raises"} if language == "console" else {"status"}):
+        mend = "a console cell takes status, and a cell of Python figures and raises"
+        raise mistake(f"a {language} cell has no option {min(stray)}", mend)
+    read = {"pycon": pycon_prompts, "console": console_prompts}.get(language)
+    prompts = tuple(read(fence.code)) if read else ()
+    if read and not prompts:
+        raise mistake(
+            "this cell has nothing to run", f"start a line with `{'$' if language == 'console' else '>>>'} `"
+        )
+    return Cell(
+        options.name,
+        language,
+        fence.code,
+        line,
+        prompts,
+        figures=tuple(options.figures.replace(",", " ").split()),
+        raises=options.raises,
+        status=options.status,
+        rules=Rules(options.tolerance, options.varies),
+        hide=options.hide or "",
+    )
+
+
+def _refuse_unclosed(prose: Chunk, page: str) -> None:
+    if found := re.search(rf"(?m)^[ \t>]*(?:```|~~~)+ *(?:{'|'.join(_LANGUAGES)}) run\b[^`\n]*$", prose.text):
+        line = prose.line + prose.text.count("\n", 0, found.start())
+        raise Mistake("this cell never ends", file=page, line=line, mend="close its fence")
+
+
+def _without(margin: str, line: str) -> str:
+    """Editors trim the margin of a blank line, and Markdown takes a tab for four spaces."""
+    if line.startswith(margin):
+        return line[len(margin) :]
+    lead = re.match(r"[ \t>]*" if ">" in margin else r"[ \t]*", line)[0]  # type: ignore[index]
+    return lead.expandtabs(4)[len(margin.expandtabs(4)) :] + line[len(lead) :]

@@ -1,0 +1,82 @@
+"""Cells and notebooks as Markdown: the code stays a fence for Material to draw, with its output below."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from gaai.engine.cells import Fence
+from gaai.engine.chunks import whole_lines
+from gaai.engine.notebooks import Listing, NotebookPart, Prose
+from gaai.engine.results import Output, StepResult
+from gaai.pages.macros import PageMacros
+from gaai.pages.markup import fenced
+from gaai.runtime.job import Cell
+
+
+def cell_markdown(fence: Fence, cell: Cell, macros: PageMacros) -> str:
+    """What stands in the place of a cell's fence."""
+    step, blocks = macros.step(cell.name), []
+    if cell.hide not in ("code", "all"):
+        code = _session(cell, step, macros) if cell.prompts else cell.code
+        blocks.append(macros.code(code, fence.header))
+        step = step and (_after_prompts(step) if cell.prompts else step)
+    blocks.append(macros.output(cell.name, step, hidden=cell.hide in ("output", "all")))
+    text = "\n\n".join(filter(None, blocks))
+    return fence.margin + text.replace("\n", "\n" + re.sub(r"[^\s>]", " ", fence.margin)) + "\n"
+
+
+def notebook_markdown(parts: Sequence[NotebookPart], macros: PageMacros) -> str:
+    """A notebook's whole page."""
+    blocks = []
+    for part in parts:
+        if isinstance(part, Prose):
+            blocks.append(macros.renderer.prose(part.markdown, macros.stash))
+        elif isinstance(part, Listing):
+            blocks += [fenced(part.code, _header(part.code)), "<small>This cell was not run.</small>"]
+        else:
+            code = "" if part.hide in ("code", "all") else fenced(part.code, _header(part.code))
+            output = macros.output(part.name, macros.step(part.name), hidden=part.hide in ("output", "all"))
+            if part.fold == "all":
+                blocks.append(_folded("Code and output", f"{code}\n\n{output}"))
+            else:
+                blocks += [
+                    _folded("Code", code) if part.fold == "code" else code,
+                    _folded("Output", output) if part.fold == "output" else output,
+                ]
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _session(cell: Cell, step: StepResult | None, macros: PageMacros) -> str:
+    """The prompts, each with what it printed, unless the page has typed that already."""
+    lines = whole_lines(cell.code)
+    printed = whole_lines(step.output.text) if step else []
+    spans = list(pairwise(step.breaks)) if step else []
+    for number, prompt in reversed(list(enumerate(cell.prompts))):
+        end = prompt.offset + prompt.code.count("\n")
+        if cell.hide == "output":
+            del lines[end : end + prompt.typed.count("\n")]
+        elif not prompt.typed and spans:
+            lines[end:end] = macros.renderer.session_lines(
+                "".join(printed[slice(*spans[number])]), macros.stash
+            )
+    return "".join(lines).replace("<BLANKLINE>\n", "\n")
+
+
+def _after_prompts(step: StepResult) -> StepResult:
+    """What is left to show under a session, such as a plot. One that was skipped has no prompts to go by."""
+    if not step.breaks:
+        return step
+    end = step.breaks[-1]
+    views = [replace(view, span=(view.span[0] - end, view.span[1] - end)) for view in step.output.views]
+    return replace(step, output=Output("".join(whole_lines(step.output.text)[end:]), {}, views))
+
+
+def _header(code: str) -> str:
+    return "ipython3" if re.search(r"(?m)^\s*[%!]|\?$", code) else "python"
+
+
+def _folded(title: str, markdown: str) -> str:
+    return (
+        f'??? note "{title}"\n\n    ' + markdown.strip().replace("\n", "\n    ") if markdown.strip() else ""
+    )

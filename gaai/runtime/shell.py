@@ -1,0 +1,61 @@
+"""The one shell in which a page's console cells run."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from gaai.errors import CannotRun, Unavailable
+from gaai.runtime.job import Prompt
+
+
+class Shell:
+    """Bash, kept running so that `cd` and `export` last. It ends with the lesson."""
+
+    def __init__(self, folder: Path) -> None:
+        if not (bash := shutil.which("bash")):
+            raise Unavailable("console cells need bash, which is not installed", mend="install bash")
+        self._folder, self._status, self._mark = str(folder), 0, os.urandom(8).hex()
+        self._process = subprocess.Popen(
+            [bash, "--noprofile", "--norc", "-O", "expand_aliases"],
+            cwd=folder,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+        )
+
+    def run(self, prompt: Prompt, file: str, line: int, *, status: int | None) -> None:
+        """Run a command and print its output. It may fail only if the page expects that."""
+        assert self._process.stdin and self._process.stdout
+        sys.audit("gaai.command", prompt.code, self._folder)
+        script = (
+            f"(exit {self._status}); eval {shlex.quote(prompt.code)} </dev/null\n"
+            f"printf '\\n{self._mark} %d %s\\n' $? \"$PWD\"\n"
+        )
+        self._process.stdin.write(script.encode())
+        self._process.stdin.flush()
+        held = b""  # the last line end may be the one that stands before the mark
+        while (printed := self._process.stdout.readline(65536)) and not printed.startswith(
+            self._mark.encode()
+        ):
+            sys.stdout.buffer.write(held + _as_typed(printed.removesuffix(b"\n")))
+            held = b"\n" if printed.endswith(b"\n") else b""
+        if not printed:
+            raise CannotRun(
+                f"`{prompt.code}` ended the shell", file=file, line=line, mend="run it in ( and )"
+            )
+        _, ended, self._folder = os.fsdecode(printed).rstrip("\n").split(" ", 2)
+        self._status = int(ended)
+        if self._status not in (0, status) and not prompt.typed:
+            mend = f'correct it; if the lesson shows this failure, add status="{self._status}" to the cell'
+            raise CannotRun(
+                f"`{prompt.code}` exited with status {self._status}", file=file, line=line, mend=mend
+            )
+
+
+def _as_typed(printed: bytes) -> bytes:
+    """At a prompt, bash's complaints name no line of its script."""
+    return re.sub(rb"^\S*bash: (?:eval: )?line \d+: ", b"bash: ", printed)

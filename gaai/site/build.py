@@ -1,0 +1,217 @@
+"""One build of a site: what gaai does at each of MkDocs's steps."""
+
+import functools
+import logging
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import jinja2
+from markupsafe import Markup, escape
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.structure.files import File, Files
+from mkdocs.structure.nav import Navigation
+from mkdocs.structure.pages import Page
+
+from gaai.engine.drift import orphan_drift
+from gaai.engine.publication import Publication
+from gaai.errors import GaaiError
+from gaai.pages.macros import Renderer, Uses
+from gaai.pages.markup import as_markdown
+from gaai.runtime.fingerprints import fingerprint
+from gaai.site.complaints import as_problem, complaints
+from gaai.site.extension import Finishing
+from gaai.site.html import HtmlRenderer
+from gaai.site.links import PageLinks
+from gaai.site.page_cache import PageCache, RenderedPage, is_predictable, navigation_digest
+from gaai.site.pages import Pages
+
+log = logging.getLogger("mkdocs.plugins.gaai")
+
+
+@dataclass(frozen=True)
+class Purpose:
+    """What a build is for. Without `reuse`, every page is rendered afresh; with an `export`, to Markdown."""
+
+    reuse: bool = False
+    previewing: bool = False
+    export: Renderer | None = None
+
+
+@dataclass
+class SitePage:
+    """A page in this build. `keep`: it could be reused, and the cache doesn't hold it as it is now."""
+
+    page: Page
+    name: str
+    links: PageLinks
+    rendered: RenderedPage
+    nav_title: str | None
+    reused: bool = False
+    keep: bool = False
+    placed: list[GaaiError] = field(default_factory=list)
+    complaints: list[str] = field(default_factory=list)
+
+
+class SiteBuild:
+    """Made once all plugins have read the configuration."""
+
+    nav: Navigation
+    files: Files
+    env: jinja2.Environment
+
+    def __init__(self, config: MkDocsConfig, publication: Publication, purpose: Purpose) -> None:
+        self.config, self.publication, self._purpose = config, publication, purpose
+        self.pages: dict[str, SitePage] = {}
+        self.nav_complaints: list[str] = []
+        self._renderer = HtmlRenderer(publication)
+        self._expander = Pages(config, publication, purpose.export or self._renderer)
+        self._finishing = Finishing(self._expander.stash, maths=publication.course.settings.maths)
+        others = [each for each in config.markdown_extensions if not isinstance(each, Finishing)]
+        config.markdown_extensions = [*others, self._finishing]  # type: ignore[list-item]
+        self.is_predictable = is_predictable(config, self._expander)
+        reuse = purpose.reuse and self.is_predictable
+        self._cache = (
+            PageCache(config, publication, self._expander, previewing=purpose.previewing) if reuse else None
+        )
+        self._by_file: dict[str, SitePage] = {}
+        self._navigation = ""
+        self.fingerprint = functools.cache(fingerprint)
+
+    def begin_page(self, page: Page, markdown: str, files: Files) -> str:
+        """Expand a page as far as the macros plugin, unless the cache has all of it."""
+        name, publication = self._expander.name(page), self.publication
+        links = PageLinks(files, page.file, self.config, publication.course.root)
+        key = self._cache.key(page, name) if self._cache else ""
+        entry = SitePage(page, name, links, RenderedPage(key, Uses()), vars(page).get("title"))
+        self.pages[name] = self._by_file[page.file.src_uri] = entry
+        vars(page)["render"] = lambda *_: self._render(entry, files)
+        is_sound = not publication.problems_of(name) and not publication.has_failed(name)
+        if self._cache and is_sound and (stored := self._cache.load(name, key, links, self.fingerprint)):
+            entry.rendered, entry.reused = stored, True
+            if stored.uses.unverified:
+                publication.citations.unverified |= stored.uses.unverified
+        if entry.reused or not publication.covers(name):
+            self._expander.skip()
+            page.markdown = ""
+            return ""
+        links.looked_up.clear()
+        self._renderer.start_page(page.url, links.relink)
+        markdown, macros = self._expander.begin(page, markdown)
+        entry.rendered.uses, entry.rendered.sources, entry.placed = (
+            macros.uses,
+            self._renderer.sources,
+            macros.placed,
+        )
+        entry.keep = bool(self._cache) and is_sound
+        return markdown
+
+    def end_page(self, page: Page, markdown: str) -> str:
+        """The Markdown that MkDocs is to read."""
+        entry = self._by_file.get(page.file.src_uri)
+        if entry is None or entry.reused or not self.publication.covers(entry.name):
+            return markdown
+        markdown = self._expander.end(page, markdown)
+        return as_markdown(markdown, self._expander.stash) if self._purpose.export else markdown
+
+    def _render(self, entry: SitePage, files: Files) -> None:
+        page, rendered = entry.page, entry.rendered
+        if entry.reused:
+            rendered.restore(page, files)
+        elif self.publication.covers(entry.name):
+            self._finishing.relink, self._finishing.uses = entry.links.relink, rendered.uses
+            with complaints() as entry.complaints:
+                type(page).render(page, self.config, entry.links)
+            rendered.take(page)
+            rendered.links = entry.links.looked_up
+            for address in dict.fromkeys(entry.links.unfound):
+                self.publication.notes.append(f"{entry.name} links to {address}, which the site doesn't have")
+            entry.keep &= rendered.uses.foreseeable and not (
+                entry.complaints or entry.links.unfound or self.publication.problems_of(entry.name)
+            )
+            if (
+                not self.is_predictable and not self._purpose.export
+            ):  # for the plugins that copy a page's Markdown
+                page.markdown = self._expander.stash.as_html(page.markdown or "")
+        else:
+            page.content = ""
+
+    def prepare_theme(self, env: jinja2.Environment, files: Files) -> None:
+        """All pages have their content, and are about to be put into the theme."""
+        self.env, self.files = env, files
+        with suppress(OSError):  # the theme has many templates to compile
+            env.bytecode_cache = jinja2.FileSystemBytecodeCache(
+                str(self.publication.course.scratch("templates"))
+            )
+        # Themes strip the tags of a title for the page's head, which undoes its escapes.
+        env.filters["striptags"] = lambda html: escape(Markup(html).striptags())
+        for entry in self.pages.values():
+            self.add_sources(entry)
+        if self.is_predictable:
+            self._navigation = "" if self.config.theme.custom_dir else navigation_digest(self.nav, files)
+            env.template_class = type(
+                "Template", (jinja2.Template,), {"render": lambda *given: self._themed(*given)}
+            )
+            if search := getattr(self.config.plugins.get("material/search"), "search_index", None):
+                search.add_entry_from_context = functools.partial(self._index, search)
+
+    def add_sources(self, entry: SitePage) -> list[File]:
+        """Publish the runners that a page's steps link to."""
+        added = [
+            File.generated(self.config, address, content=self._renderer.source(file))
+            for file, address in entry.rendered.sources.items()
+        ]
+        for file in added:
+            if old := self.files.src_uris.get(file.src_uri):
+                self.files.remove(old)
+            self.files.append(file)
+        return added
+
+    def add_banner(self, page: Page) -> None:
+        """In a preview, put what is wrong with a page at its top."""
+        if not (self._purpose.previewing and (entry := self._by_file.get(page.file.src_uri))):
+            return
+        publication, course = self.publication, self.publication.course
+        with complaints() as anchors:
+            page.validate_anchor_links(files=self.files, log_level=self.config.validation.links.anchors)
+        page.links_to_anchors = None  # or MkDocs would tell of them again
+        problems = publication.problems_of(entry.name)
+        messages = [*entry.complaints, *anchors, *(self.nav_complaints if page.is_homepage else ())]
+        problems += [as_problem(message, course.config_file) for message in messages]
+        if page.is_homepage:
+            problems += [
+                *orphan_drift(course),
+                *(each for each in course.problems if each.file not in self.pages),
+            ]
+        lesson = publication.lessons.get(entry.name)
+        running = bool(lesson and publication.comparison(lesson).result.running)
+        rest = [problem for problem in problems if problem not in entry.placed]
+        if banner := self._renderer.banner(rest, len(problems), running=running):
+            page.content = banner + (page.content or "")
+            entry.keep, entry.rendered.navigation = False, ""
+
+    def _index(self, search: Any, page: Page) -> None:
+        rendered = self._by_file[page.file.src_uri].rendered
+        if rendered.search is None:
+            start = len(search.entries)
+            type(search).add_entry_from_context(search, page)
+            rendered.search = search.entries[start:]
+        else:
+            search.entries += rendered.search
+
+    def _themed(self, template: jinja2.Template, context: dict[str, Any]) -> str:
+        entry = self._by_file.get(context["page"].file.src_uri) if context.get("page") else None
+        if entry is None:
+            return jinja2.Template.render(template, context)
+        rendered = entry.rendered
+        if not self._navigation or rendered.navigation != self._navigation:
+            entry.keep |= (
+                entry.reused
+                and bool(self._navigation)
+                and 'class="gaai-banner"' not in (entry.page.content or "")[:30]
+            )
+            rendered.html, rendered.navigation = jinja2.Template.render(template, context), self._navigation
+        if entry.keep and self._cache:
+            self._cache.store(entry.name, rendered)
+        html, rendered.html, rendered.state = rendered.html, "", {}
+        return html

@@ -1,0 +1,130 @@
+"""Putting a built site in the place of the last one, so that the folder always holds one of them whole."""
+
+import ctypes
+import errno
+import os
+import shutil
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from gaai.engine import Course
+from gaai.engine.expected import FOLDER as EXPECTED
+from gaai.engine.lessons import FOLDER as LESSONS
+from gaai.errors import Mistake
+from gaai.runtime.fingerprints import SITE_MARK
+from gaai.site.html import VIEWS
+
+_AT_CURRENT_FOLDER, _EXCHANGE = -100, 2
+
+
+def check(site: Path, course: Course) -> None:
+    """Refuse a folder that holds sources or lies among them, and one with files that gaai did not build."""
+    folders = [
+        course.docs,
+        *(course.root / name for name in (LESSONS, EXPECTED, VIEWS, "recordings", ".gaai")),
+    ]
+    files = [
+        course.config_file,
+        *course.pages,
+        *(each.runner_file for each in course.lessons.values() if each.runner_file),
+    ]
+    inside = any(site.is_relative_to(folder.resolve()) for folder in folders)
+    if inside or any(
+        path.resolve().is_relative_to(site) for path in (*folders, *{file.parent for file in files})
+    ):
+        raise Mistake(
+            "this folder holds the course's sources, and is no built site",
+            file=site,
+            mend="name another folder",
+        )
+    if site.exists() and (
+        not site.is_dir() or (any(site.glob("[!.]*")) and not (site / SITE_MARK).is_file())
+    ):
+        mend = "name another folder, or empty this one yourself"
+        raise Mistake("this holds files, and is no built site of gaai's", file=site, mend=mend)
+
+
+def replace(site: Path, draft: Path) -> None:
+    """Hidden files stay, as they do when MkDocs cleans a folder."""
+    site.parent.mkdir(parents=True, exist_ok=True)
+    stays = os.path.ismount(site) or not os.access(site.parent, os.W_OK)
+    staged = site / ".gaai-next" if stays else site.with_name(f".{site.name}.gaai-next")
+    shutil.rmtree(staged, ignore_errors=True)
+    try:
+        shutil.move(draft, staged)
+        if not site.exists():
+            staged.rename(site)
+        elif stays or not _swapped(site, staged):
+            _replace_entries(site, staged)
+    finally:
+        shutil.rmtree(staged, ignore_errors=True)
+
+
+def _swapped(site: Path, staged: Path) -> bool:
+    """Exchange the two folders: in one move, where the system can."""
+    try:
+        shutil.copymode(site, staged)
+        for kept in (each for each in site.glob(".*") if not (staged / each.name).exists()):
+            if kept.is_dir() and not kept.is_symlink():
+                shutil.copytree(kept, staged / kept.name, symlinks=True)
+            else:
+                shutil.copy2(kept, staged, follow_symlinks=False)
+        if not _exchanged(site, staged):
+            with _uninterrupted():
+                site.rename(old := staged.with_suffix(".gaai-old"))
+                staged.rename(site)
+                old.rename(staged)
+    except OSError as error:
+        if error.errno not in (errno.EBUSY, errno.EXDEV, errno.EACCES):  # mounted, or held open on Windows
+            raise
+        return False
+    return True
+
+
+def _exchanged(one: Path, other: Path) -> bool:
+    with suppress(AttributeError):
+        if sys.platform == "linux":
+            rename = ctypes.CDLL(None).renameat2
+            return not rename(_AT_CURRENT_FOLDER, bytes(one), _AT_CURRENT_FOLDER, bytes(other), _EXCHANGE)
+        if sys.platform == "darwin":
+            return not ctypes.CDLL(None).renamex_np(bytes(one), bytes(other), _EXCHANGE)
+    return False
+
+
+def _replace_entries(site: Path, staged: Path) -> None:
+    """For a folder that can't be moved. Each page is whole at all times, and only a kill can leave a mix."""
+    if not staged.is_relative_to(site):
+        staged = Path(shutil.move(staged, site / ".gaai-next"))
+    new = {path.relative_to(staged) for path in staged.rglob("*")}
+    old = {
+        path.relative_to(site)
+        for top in site.glob("[!.]*")
+        for path in (top, *(() if top.is_symlink() else top.rglob("*")))
+    }
+    with _uninterrupted():
+        for name in sorted(old, reverse=True):
+            is_folder = (site / name).is_dir() and not (site / name).is_symlink()
+            if name not in new or is_folder != (staged / name).is_dir():
+                (site / name).rmdir() if is_folder else (site / name).unlink()
+        for name in sorted(new):
+            (site / name).mkdir(exist_ok=True) if (staged / name).is_dir() else (staged / name).replace(
+                site / name
+            )
+    shutil.rmtree(staged)
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Put off Ctrl-C and a request to end until the block is done."""
+    caught: list[int] = []
+    with ExitStack() as restoring:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            restoring.callback(
+                signal.signal, number, signal.signal(number, lambda number, _: caught.append(number))
+            )
+        yield
+    for each in caught:
+        signal.raise_signal(each)

@@ -1,0 +1,176 @@
+"""Keeping each page as it was rendered, for as long as all that it used is unchanged."""
+
+import hashlib
+import logging
+import pickle
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.structure.files import Files
+from mkdocs.structure.nav import Navigation
+from mkdocs.structure.pages import Page
+
+from gaai.engine.cache import installation
+from gaai.engine.config import read_config, with_variables
+from gaai.engine.publication import Publication
+from gaai.files import write_if_changed
+from gaai.pages.macros import Uses
+from gaai.runtime.fingerprints import fingerprint
+from gaai.site.html import VIEWS
+from gaai.site.links import PageLinks
+from gaai.site.pages import Pages
+from gaai.upstream import lock
+
+# What these make of a page follows from the page and the settings. Of any other, nothing is known.
+_KNOWN_PLUGINS = {"gaai", "macros", "mermaid2", "material/search"}
+_KNOWN_EXTENSIONS = re.compile(
+    r"pymdownx\.(?!b64).*|(markdown\.extensions\.)?(abbr|admonition|attr_list|codehilite|def_list|extra|fenced_code"
+    r"|footnotes|legacy_attrs|legacy_em|md_in_html|meta|nl2br|sane_lists|smarty|tables|toc|wikilinks)"
+)
+_PAGE_STATE = ("content", "meta", "toc", "title", "_title_from_render", "present_anchor_ids")
+
+
+@dataclass
+class RenderedPage:
+    """A page's content with all that went into it, its search entries, and its HTML under one navigation."""
+
+    key: str
+    uses: Uses
+    digests: dict[tuple[str, str], str | None] = field(default_factory=dict)
+    links: dict[str, str | None] = field(default_factory=dict)
+    sources: dict[str, str] = field(default_factory=dict)
+    state: dict[str, Any] = field(default_factory=dict)
+    anchor_links: dict[str, dict[str, str]] = field(default_factory=dict)
+    search: list[Any] | None = None
+    navigation: str = ""
+    html: str = ""
+
+    def take(self, page: Page) -> None:
+        """Note what rendering has made of a page."""
+        self.state = {name: value for name, value in vars(page).items() if name in _PAGE_STATE}
+        self.anchor_links = {file.src_uri: links for file, links in (page.links_to_anchors or {}).items()}
+
+    def restore(self, page: Page, files: Files) -> None:
+        """Make a page as rendering would."""
+        vars(page).update(self.state)
+        page.links_to_anchors = {files.src_uris[name]: links for name, links in self.anchor_links.items()}
+
+
+def is_predictable(config: MkDocsConfig, pages: Pages) -> bool:
+    """Whether one page can be rendered, or reused, without the others."""
+    plugins = {re.sub(r" #\d+$", "", name) for name in config.plugins}
+    extensions = (name for name in config.markdown_extensions if isinstance(name, str))
+    options = list(_leaves(config.mdx_configs))
+    functions = (getattr(each, "func", each) for each in options if callable(each))
+    return (
+        config.theme.name == "material"
+        and plugins <= _KNOWN_PLUGINS
+        and not pages.has_hooks
+        and all(map(_KNOWN_EXTENSIONS.fullmatch, extensions))
+        and all(
+            getattr(each, "__module__", "").startswith(("pymdownx.", "material.", "markdown."))
+            for each in functions
+        )
+        and not any(each in ("url_download", "custom_icons") for each in options if isinstance(each, str))
+    )
+
+
+def navigation_digest(nav: Navigation, files: Files) -> str:
+    """All that the theme shows of other pages."""
+
+    def outline(items: Any) -> list[Any]:
+        return [(item.title, getattr(item, "url", None), outline(item.children or ())) for item in items]
+
+    return _digest(
+        outline(nav), [(file.url, file.page and file.page.meta) for file in files.documentation_pages()]
+    )
+
+
+class PageCache:
+    """One file a page: a checksum, then a pickle. Whatever can't be read or trusted is a miss."""
+
+    def __init__(
+        self, config: MkDocsConfig, publication: Publication, pages: Pages, *, previewing: bool
+    ) -> None:
+        course = publication.course
+        self._publication, self._pages = publication, pages
+        self._folder = course.scratch("preview" if previewing else "pages")
+        self._setup = _digest(
+            installation(),
+            with_variables(read_config(course.config_file)),
+            [config[name] for name in ("site_url", "use_directory_urls", "extra", "extra_css", "site_name")],
+            [str(script) for script in config.extra_javascript],
+            [fingerprint(f"matches:{course.root / name}") for name in (VIEWS, lock.NAME)],
+            (course.root, course.named_checkout, pages.filters),
+        )
+
+    def key(self, page: Page, name: str) -> str:
+        """A digest of the settings, the page's text and its own lesson."""
+        lesson = self._publication.lessons.get(name)
+        own = lesson and (
+            lesson.notebook,
+            [(each.hide, each.fold) for each in lesson.cells],
+            self._publication.comparison(lesson).result.steps,
+        )
+        return _digest(self._setup, page.url, vars(page).get("title"), page.file.content_string, own)
+
+    def load(
+        self, name: str, key: str, links: PageLinks, fingerprint: Callable[[str], str]
+    ) -> RenderedPage | None:
+        """The page as it was rendered, if it would come out the same."""
+        try:
+            checksum, _, body = self._file(name).read_bytes().partition(b"\n")
+        except OSError:
+            return None
+        if checksum != _checksum(key, body):
+            return None
+        stored: RenderedPage = pickle.loads(body)
+        if any(
+            fingerprint(each) != was for each, was in stored.uses.files.items()
+        ) or stored.digests != self._digests(stored.uses):
+            return None
+        for path in stored.links:
+            links.get_file_from_path(path)
+        return stored if links.looked_up == stored.links else None
+
+    def store(self, name: str, rendered: RenderedPage) -> None:
+        """Keep a page, unless MkDocs is too quiet to tell of its faults, or too verbose to gather anchors."""
+        if logging.INFO <= logging.getLogger("mkdocs").getEffectiveLevel() <= logging.WARNING:
+            body = pickle.dumps(replace(rendered, digests=self._digests(rendered.uses)))
+            with suppress(OSError):
+                write_if_changed(self._file(name), _checksum(rendered.key, body) + b"\n" + body)
+
+    def _digests(self, uses: Uses) -> dict[tuple[str, str], str | None]:
+        lessons = self._publication.course.lessons
+
+        def figures(name: str) -> str:
+            return _digest([(step.output.figures, step.skipped) for step in self._publication.steps_of(name)])
+
+        found = {("lesson", name): figures(name) if name in lessons else None for name in uses.lessons}
+        return found | {
+            ("variable", name): self._pages.variable(name) for name in {*uses.variables, "source"}
+        }
+
+    def _file(self, name: str) -> Path:
+        return self._folder / _digest(name)[:32]
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode(errors="backslashreplace")).hexdigest()
+
+
+def _checksum(key: str, body: bytes) -> bytes:
+    return hashlib.sha256(key.encode() + body).hexdigest().encode()
+
+
+def _leaves(value: Any) -> Iterator[Any]:
+    if isinstance(value, dict | list):
+        for item in [*value, *value.values()] if isinstance(value, dict) else value:
+            yield from _leaves(item)
+    else:
+        yield value

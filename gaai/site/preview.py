@@ -1,0 +1,315 @@
+"""The preview: after a save, the pages that it concerns are rendered again, the one in view first.
+
+One thread does all the rendering. A change that reaches the whole site, such as a new page or title, is
+followed by a whole build into a new folder, while the old one is still served.
+"""
+
+import os
+import queue
+import shutil
+import sys
+import tempfile
+import threading
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.livereload import LiveReloadServer
+
+from gaai.engine import Lesson, load_course
+from gaai.engine.background import Background
+from gaai.engine.expected import FOLDER as EXPECTED
+from gaai.engine.lessons import FOLDER as LESSONS
+from gaai.engine.lessons import read_lesson
+from gaai.engine.publication import Publication
+from gaai.errors import CannotRun, GaaiError
+from gaai.files import shown_path
+from gaai.runtime.libraries import is_authors, is_library
+from gaai.site.build import SiteBuild, log
+from gaai.site.complaints import complaints, explained
+from gaai.site.html import VIEWS, report_page
+from gaai.site.refresh import FinishedBuild
+from gaai.site.server import PreviewServer
+from gaai.site.setup import is_media
+from gaai.site.watch import Watcher
+from gaai.upstream import lock
+
+_SETTLING = 0.015  # an editor saves in several steps
+_PATIENCE = 0.5  # a lesson that is quicker than this is not shown as running
+
+
+@dataclass(frozen=True)
+class _RunEnded:
+    lesson: str
+
+
+class _Overtaken(BaseException):
+    """A save came during a whole build. No handler of MkDocs's catches this."""
+
+
+class Preview:
+    """The plugin calls `begin`, `give_way` and `end` in each whole build."""
+
+    def __init__(self) -> None:
+        self._news: queue.SimpleQueue[str | _RunEnded | None] = queue.SimpleQueue()  # a str is a path
+        self._saved = threading.Event()
+        self._background = Background(lambda lesson: self._news.put(_RunEnded(lesson)))
+        self._finished: FinishedBuild | None = None
+        self._server: PreviewServer | None = None
+        self._watcher: Watcher | None = None
+        self._build_all: Callable[[], None] | None = None
+        self._viewed: dict[str, None] = {}  # the latest last
+        self._stale: dict[str, None] = {}
+        self._awaited: Lesson | None = None
+        self._all_stale = self._building = self._closed = False
+        self._modules = set(sys.modules)
+        self._setup_files: set[str] = set()
+        self._folders = tempfile.TemporaryDirectory(prefix="gaai-preview-", ignore_cleanup_errors=True)
+        self._thread = threading.Thread(target=self._work, daemon=True)
+
+    @property
+    def build(self) -> SiteBuild | None:
+        """The build that is being served."""
+        return self._finished.build if self._finished else None
+
+    def begin(self, config: MkDocsConfig) -> Publication:
+        """Read the course again, and start the lessons that need it."""
+        self._course = course = load_course(Path.cwd(), config_file=Path(config.config_file_path))
+        self._watcher = self._watcher or Watcher(course.root, self._on_change)
+        self._watcher.watch_folder(course.docs)
+        if self._finished:
+            config.site_dir = tempfile.mkdtemp(dir=self._folders.name)
+        self._background.follow(course, self._viewed)
+        return Publication(course, course.select(), self._background.comparison)
+
+    def give_way(self, config: MkDocsConfig) -> None:
+        """End a whole build if a page can be shown sooner without it."""
+        if self._closed or (
+            self._saved.is_set()
+            and self.build
+            and self.build.is_predictable
+            and self.build.config is not config
+        ):
+            raise _Overtaken
+
+    def end(self, build: SiteBuild) -> None:
+        """A whole build is done. Where a plugin builds once for each language, this is called for each."""
+        self._latest = build
+        if self._building:
+            return
+        self._adopt(build)
+        if not self._thread.is_alive():
+            self._thread.start()
+
+    def attach(self, server: LiveReloadServer, build_all: Callable[[], None]) -> None:
+        """Take over from the server's own watching and building."""
+        assert self.build
+        self._server = PreviewServer(server, self.build.config, self._on_request, lambda: self._news.put(""))
+        self._build_all = build_all
+
+    def close(self) -> None:
+        """Stop all that runs."""
+        self._closed = True
+        self._news.put(None)
+        for part in (self._watcher, self._background, self._server):
+            if part:
+                part.close()
+        if self._thread.is_alive():
+            self._thread.join(5)
+        self._folders.cleanup()
+
+    def _on_change(self, path: str) -> None:
+        self._news.put(path)
+        if shown_path(path, self._course.root) in self._viewed or path.endswith(".py"):
+            self._saved.set()
+
+    def _on_request(self, address: str) -> None:
+        if (finished := self._finished) and (name := finished.by_address.get(address)):
+            self._viewed = {**{each: None for each in list(self._viewed)[-7:] if each != name}, name: None}
+        elif finished and address == "search/search_index.json":
+            finished.write_search_index()
+
+    def _work(self) -> None:
+        while not self._closed:
+            is_idle = not self._stale and not (self._all_stale and self._build_all)
+            paths, ended = self._gather(wait=is_idle)
+            with complaints() as messages:
+                try:
+                    self._take_in(paths, ended)
+                    self._render_next()
+                except _Overtaken:
+                    self._all_stale = True
+                except (Exception, SystemExit) as error:
+                    self._fail(error, messages)
+
+    def _gather(self, *, wait: bool) -> tuple[set[str], list[str]]:
+        news: list[str | _RunEnded | None] = []
+        with suppress(queue.Empty):
+            news.append(self._news.get(block=wait))
+            while len(news) < 10_000:
+                news.append(self._news.get(block=isinstance(news[-1], str), timeout=_SETTLING))
+        self._saved.clear()
+        return {each for each in news if isinstance(each, str)}, [
+            each.lesson for each in news if isinstance(each, _RunEnded)
+        ]
+
+    def _take_in(self, paths: set[str], ended: list[str]) -> None:
+        """Find what has become stale, and start the lessons that must run."""
+        assert self._finished and self._watcher
+        finished, course = self._finished, self._course
+        if paths and self._server and self._server.failure:
+            self._all_stale = any(
+                path.endswith((".py", ".yml", ".yaml", ".md", ".html", lock.NAME)) or not path
+                for path in paths
+            )
+        changed = [self._course.lessons[name] for name in ended if name in course.lessons]
+        edited = {path for name in ended for path in self._background.changed_meanwhile(name)}
+        pages = finished.users_of(paths)
+        for path in paths:
+            name = shown_path(path, course.root)
+            if name in finished.build.pages and os.path.isfile(path):
+                pages.add(name)
+                changed += self._read_again(name)
+            elif name.startswith(f"{EXPECTED}/") and (lesson := self._owner(name)):
+                changed.append(lesson)
+            elif (file := finished.static.get(path)) and os.path.isfile(path):
+                file.copy_file()
+                self._reload()
+            elif self._reaches_all(path, name):
+                self._all_stale = True
+        changed += self._background.touched(paths | edited, self._viewed)
+        for lesson in changed:
+            pages |= {lesson.page, *finished.lesson_users.get(lesson.id, ())}
+            finished.build.publication.renew(self._course, lesson.page)
+        for name in ended:
+            log.info("gaai: %s has run", name)
+        self._watcher.watch_files(self._background.outside(ended))
+        if pages and not finished.build.is_predictable:
+            self._all_stale = True
+        elif pages:
+            self._stale |= dict.fromkeys([*sorted(pages), *sorted(finished.unforeseeable)])
+            self._awaited = (
+                next((each for each in changed if each.page in self._viewed or len(changed) == 1), None)
+                if paths
+                else None
+            )
+
+    def _read_again(self, page: str) -> list[Lesson]:
+        course, before = self._course, self._course.by_page.get(page)
+        try:
+            lesson = read_lesson(course.root, course.root / page, course.docs)
+        except GaaiError:
+            lesson, self._all_stale = None, True
+        if (lesson and lesson.id) != (before and before.id) or any(
+            each.file == page for each in course.problems
+        ):
+            self._all_stale = True
+        elif lesson:
+            self._course = replace(course, lessons={**course.lessons, lesson.id: lesson})
+            self._background.update(self._course, lesson, urgent=True)
+            return [lesson]
+        return []
+
+    def _owner(self, expected_file: str) -> Lesson | None:
+        first = expected_file.split("/")[1]
+        return self._course.lessons.get(first) or self._course.lessons.get(os.path.splitext(first)[0])
+
+    def _reaches_all(self, path: str, name: str) -> bool:
+        """Whether a file is one that the set-up, the navigation or a page's links may rest on."""
+        assert self._finished
+        course, theme = self._course, self._finished.build.config.theme.custom_dir
+        folders = [
+            course.docs,
+            course.root / VIEWS,
+            course.root / EXPECTED,
+            *([Path(theme)] if theme else []),
+        ]
+        if path.endswith(".py"):
+            return bool(course.problems) or path in self._setup_files
+        return (
+            path in ("", *self._setup_files)
+            or path in self._finished.static
+            or name in self._finished.sought
+            or name.endswith((".yml", ".yaml", ".ipynb", lock.NAME))
+            or (
+                name.split("/")[0] == LESSONS
+                and (not os.path.isfile(path) or path.endswith(".md") or is_media(Path(path)))
+            )
+            or (any(map(Path(path).is_relative_to, folders)) and "/." not in f"/{name}")
+        )
+
+    def _render_next(self) -> None:
+        assert self._finished
+        finished = self._finished
+        in_view = next((name for name in reversed(self._viewed) if name in self._stale), None)
+        if self._all_stale and self._build_all and not in_view:
+            self._rebuild(self._build_all)
+        elif name := in_view or next(iter(self._stale), None):
+            del self._stale[name]
+            if (awaited := self._awaited) and awaited.page == name:
+                self._background.wait(awaited, _PATIENCE)
+                self._awaited = None
+            if name in finished.build.pages and (self._course.root / name).is_file():
+                has_changed, others_follow = finished.refresh(self._course, name)
+                self._all_stale |= others_follow
+                if has_changed and (in_view or not self._viewed):
+                    self._reload()
+                for problem in finished.build.publication.problems_of(name) if has_changed else ():
+                    log.info("gaai: %s", problem)
+
+    def _rebuild(self, build_all: Callable[[], None]) -> None:
+        self._all_stale, self._building = False, True
+        load_course(Path.cwd(), config_file=self._course.config_file)  # it names the line of a mistake
+        for name in set(sys.modules) - self._modules:  # what the macros and hooks have imported
+            if is_authors(getattr(sys.modules[name], "__file__", None) or "<frozen >"):
+                del sys.modules[name]
+        try:
+            build_all()
+        finally:
+            self._building = False
+        self._stale.clear()
+        self._adopt(self._latest)
+        self._reload()
+
+    def _adopt(self, build: SiteBuild) -> None:
+        assert self._watcher
+        self._finished, root = FinishedBuild(build), self._course.root
+        if self._server:
+            self._server.show(build.config.site_dir)
+        for folder in Path(self._folders.name).iterdir():
+            if folder != Path(build.config.site_dir):
+                shutil.rmtree(folder, ignore_errors=True)
+        macros = build.config.plugins.get("macros")
+        modules = [
+            *(sys.modules[name] for name in set(sys.modules) - self._modules),
+            *build.config["hooks"].values(),
+        ]
+        self._setup_files = {
+            file for each in modules if is_authors(file := getattr(each, "__file__", None) or "<frozen >")
+        }
+        self._setup_files |= (
+            {str(root / f"{macros.config['module_name']}{end}") for end in (".py", "/__init__.py")}
+            if macros
+            else set()
+        )
+        used = {path for path in (*self._finished.file_users, *self._setup_files) if not is_library(path)}
+        self._watcher.watch_files({*used, *self._background.outside(self._course.lessons)})
+
+    def _fail(self, error: BaseException, messages: list[str]) -> None:
+        """Show in the browser why the site can't be built. The next save tries again."""
+        self._stale.clear()
+        self._all_stale = self._building = False
+        crash = CannotRun("the site could not be built", detail="".join(traceback.format_exception(error)))
+        problems = explained(error, messages, self._course.config_file) or [crash]
+        for problem in problems:
+            log.info("gaai: %s", problem)
+        if self._server:
+            self._server.failure = report_page(self._course.root, "The site could not be built", problems)
+            self._reload()
+
+    def _reload(self) -> None:
+        if self._server:
+            self._server.reload()

@@ -1,0 +1,189 @@
+"""What a lesson gave, as HTML that can do no harm: coloured text, Markdown, HTML and formulas."""
+
+import re
+from functools import cache
+from html import unescape
+from typing import Any
+
+from markupsafe import Markup, escape
+
+from gaai.engine import terminal
+
+_NEEDS_A_FRAME = re.compile(
+    r"<(script|iframe|object|embed|svg|canvas|video|audio|input|link|style(?! scoped))\b", re.I
+)
+_STYLES = """
+    color background-color border border-top border-bottom border-collapse float display margin padding width
+    max-width text-align vertical-align white-space font-family font-size font-style font-weight
+""".split()
+_MATH_TAGS = """
+    math menclose mfrac mi mmultiscripts mn mo mover mpadded mphantom mprescripts mroot mrow ms mspace msqrt
+    mstyle msub msubsup msup mtable mtd mtext mtr munder munderover
+""".split()
+_MATH_ATTRIBUTES = """
+    accent columnalign columnspacing depth display displaystyle fence form height largeop linethickness lspace
+    mathcolor mathsize mathvariant maxsize minsize movablelimits notation rspace scriptlevel stretchy width
+""".split()
+_ARITHMATEX = re.compile(r'(?s)<(span|div) class="arithmatex">\\[(\[](.*?)\\[)\]]</\1>')
+# A sandboxed frame can't be measured from outside.
+_REPORT_HEIGHT = (
+    "<script>new ResizeObserver(() => "
+    "parent.postMessage({gaaiHeight: document.documentElement.offsetHeight}, '*'))"
+    ".observe(document.documentElement)</script>"
+)
+
+
+def verbatim(text: str) -> Markup:
+    """Text for a pre element, as a terminal would show it."""
+    return Markup("".join(map(_styled, terminal.runs(text))).replace("\0", "␀"))
+
+
+def verbatim_lines(text: str) -> list[str]:
+    """Each whole line of a text, as `verbatim` gives it."""
+    return str(verbatim(text)).removesuffix("\n").split("\n") if text else []
+
+
+def _styled(run: terminal.Run) -> str:
+    classes, styles = [f"gaai-{mark}" for mark in run.marks], []
+    for colour, prefix, name in ((run.colour, "fg", "color"), (run.background, "bg", "background-color")):
+        if re.fullmatch("[0-9a-f]{6}", colour):
+            styles.append(f"{name}:#{colour}")
+        elif colour != "default":
+            classes.append(f"gaai-{prefix}-{colour.removeprefix('bright').removeprefix('bfight')}")
+    if not classes and not styles:
+        return escape(run.text)
+    return (
+        f'<span class="{" ".join(classes)}"'
+        + (f' style="{";".join(styles)}"' if styles else "")
+        + f">{escape(run.text)}</span>"
+    )
+
+
+def safe_markdown(text: str) -> Markup:
+    """Markdown from a stranger: no HTML, links or images, and no headings to disturb the page's outline."""
+    return _without_headings(_strangers_parser().render(text))
+
+
+def output_markdown(text: str) -> Markup:
+    """Markdown that a lesson displayed, with its formulas."""
+    return sanitised(notebook_parser().render(text))
+
+
+def output_latex(text: str) -> Markup:
+    """LaTeX that a lesson displayed: one formula, or text with formulas in it."""
+    text = re.sub(r"\\[()]", "$", re.sub(r"(?<!\\)\\[\[\]]", "$$", text.strip()))
+    return output_markdown(text) if "$" in text else formula(text, block=True)
+
+
+def output_html(html: str) -> Markup:
+    """HTML that a lesson displayed. What needs its scripts or styles gets a frame with no origin."""
+    if not _NEEDS_A_FRAME.search(html):
+        return sanitised(html)
+    document = (
+        f"<!doctype html><meta charset=utf-8><body style='font-family:sans-serif'>{html}{_REPORT_HEIGHT}"
+    )
+    return Markup(
+        '<iframe class="gaai-frame" title="Output" sandbox="allow-scripts" srcdoc="{}"></iframe>'
+    ).format(document)
+
+
+def sanitised(html: str) -> Markup:
+    """Text, tables, links, images and formulas alone."""
+    import nh3
+
+    attributes = {
+        **nh3.ALLOWED_ATTRIBUTES,
+        "*": {"style", "title"},
+        **{tag: set(_MATH_ATTRIBUTES) for tag in _MATH_TAGS},
+    }
+    cleaned = nh3.clean(
+        html,
+        tags=nh3.ALLOWED_TAGS | {"tfoot", *_MATH_TAGS},
+        attributes=attributes,
+        url_schemes={"http", "https", "mailto", "data"},
+        attribute_filter=lambda tag, name, value: (
+            None if name == "href" and "data:" in "".join(value.lower().split()) else value
+        ),
+        filter_style_properties=set(_STYLES),
+    )
+    return _without_headings(cleaned)
+
+
+def formula(tex: str, *, block: bool) -> Markup:
+    """MathML, which browsers draw by themselves. TeX that can't be converted shows as it is."""
+    from latex2mathml.converter import convert
+
+    try:
+        return sanitised(convert(tex, display="block" if block else "inline"))
+    except Exception:  # the library's errors have no common class
+        return Markup("<code>{}</code>").format(tex)
+
+
+def with_formulas(html: str) -> str:
+    """Draw the formulas that arithmatex has marked. Their TeX stays, for whatever else reads the page."""
+
+    def drawn(found: re.Match[str]) -> str:
+        tag, source = found[1], found[0].replace("<" + found[1], f"<{found[1]} hidden", 1)
+        return f'<{tag} class="gaai-maths">{formula(unescape(found[2]), block=tag == "div")}{source}</{tag}>'
+
+    return _ARITHMATEX.sub(drawn, html)
+
+
+def highlighted(code: str, *, path: str = "", language: str = "") -> Markup:
+    """Code in the colours of its file's kind, or of a language."""
+    from pygments import highlight
+    from pygments.formatters import HtmlFormatter
+    from pygments.util import ClassNotFound
+
+    try:
+        return Markup(highlight(code, _lexer(path.rpartition("/")[2], language), HtmlFormatter(nowrap=True)))
+    except ClassNotFound:
+        return escape(code)
+
+
+@cache
+def _lexer(name: str, language: str) -> Any:
+    from pygments.lexers import get_lexer_by_name, get_lexer_for_filename
+
+    return get_lexer_for_filename(name) if name else get_lexer_by_name(language)
+
+
+@cache
+def notebook_parser() -> Any:
+    """Markdown as Jupyter reads it: CommonMark with tables, HTML and formulas."""
+    from markdown_it import MarkdownIt
+    from mdit_py_plugins.amsmath import amsmath_plugin
+    from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+    def fence(_: Any, tokens: Any, index: int, *__: Any) -> str:
+        code = highlighted(tokens[index].content, language=(tokens[index].info.split() or ["text"])[0])
+        return f'<div class="highlight"><pre><code>{code}</code></pre></div>\n'
+
+    parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    parser.use(
+        dollarmath_plugin,
+        double_inline=True,
+        allow_digits=False,
+        renderer=lambda tex, how: str(formula(tex, block=how["display_mode"])),
+    )
+    parser.use(amsmath_plugin, renderer=lambda tex: str(formula(tex, block=True)))
+    parser.add_render_rule("fence", fence)
+    setattr(parser, "validateLink", lambda _: True)  # noqa: B010 (an attachment may be an SVG)
+    return parser
+
+
+@cache
+def _strangers_parser() -> Any:
+    from markdown_it import MarkdownIt
+
+    parser = MarkdownIt("commonmark", {"html": False, "breaks": True, "langPrefix": "gaai-language-"})
+    return parser.enable("table").disable(["link", "image", "autolink", "reference", "entity"])
+
+
+def _without_headings(html: str) -> Markup:
+    return Markup(
+        re.sub(r"<(/?)h[1-6]\b[^>]*>", lambda found: "</strong></p>" if found[1] else "<p><strong>", html)
+    )
+
+
+RICH_VIEWS = {"text.html": output_html, "text.markdown": output_markdown, "text.latex": output_latex}
