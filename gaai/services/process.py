@@ -2,11 +2,13 @@
 
 import os
 import secrets
+import shutil
 import signal
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
@@ -19,13 +21,16 @@ _MARK = "GAAI_HOST_ID"  # descendants inherit it, so a daemon that left the tree
 class ProcessTree:
     """A command and its descendants. A string goes to the shell; a list is run as it is."""
 
-    def __init__(self, command: str | Sequence[str], environment: Mapping[str, str]) -> None:
+    def __init__(
+        self, command: str | Sequence[str], environment: Mapping[str, str], folder: Path | None = None
+    ) -> None:
         self._id = secrets.token_hex(16)
         self._strangers = set(psutil.process_iter())
         try:
             self._root = subprocess.Popen(
-                command,
-                shell=isinstance(command, str),
+                _in_shell(command) if isinstance(command, str) else command,
+                shell=isinstance(command, str) and sys.platform == "win32",
+                cwd=folder,
                 env={**environment, _MARK: self._id},
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
@@ -82,6 +87,14 @@ class ProcessTree:
         if self._watcher:
             with self._watcher:
                 self._watcher.kill()
+
+
+def _in_shell(command: str) -> str | list[str]:
+    """Debian's sh is dash, which drops each variable with a dot or a hyphen in its name. Bash keeps them."""
+    if sys.platform == "win32":
+        return command
+    bash = shutil.which("bash", path=os.defpath) or shutil.which("bash")
+    return [bash, "--posix", "-c", command] if bash else ["/bin/sh", "-c", command]
 
 
 def _watcher(group: int) -> "subprocess.Popen[bytes] | None":

@@ -18,6 +18,11 @@ _FIXED = {
     "Logging__Console__FormatterOptions__IncludeScopes": "true",
     "Logging__LogLevel__Microsoft.AspNetCore.Hosting.Diagnostics": "Information",
 }
+# GA would keep gaai's made-up vectors and forced routes as real traffic. These change no reply and no log
+# entry, so provenance doesn't state them.
+_NO_TELEMETRY = dict.fromkeys(
+    ("GA_ROUTING_NO_TELEMETRY", "GA_QUERY_EMBEDDING_NO_LOG", "GA_VOICING_NO_TELEMETRY"), "1"
+)
 # What a program needs in order to start. All else stays behind, proxies and stray host settings too.
 _INHERITED = re.compile(
     r"PATH|TMPDIR|LD_LIBRARY_PATH|PYTHON(PATH|HOME)|VIRTUAL_ENV|NUGET_PACKAGES|ICU_DATA"
@@ -37,7 +42,7 @@ def sealed_environment(settings: Mapping[str, str], *, home: Path, nowhere: str)
         if _INHERITED.fullmatch(name.upper()) and not credentials.is_secret(name, value)
     }
     places = dict.fromkeys(_HOMES, str(home)) | dict.fromkeys(MODEL_ADDRESSES, nowhere)
-    return inherited | _LOCALE | places | _FIXED | dict(settings)
+    return inherited | _LOCALE | places | _FIXED | _NO_TELEMETRY | dict(settings)
 
 
 def passed_variables(names: Iterable[str]) -> dict[str, str]:

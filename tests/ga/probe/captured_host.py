@@ -4,6 +4,7 @@
 
 Like GA, it listens before its warm-up ends, embeds each intent's texts over one kept-alive connection,
 routes a message by its embedding, and logs a request's entries after the reply. It imports nothing of gaai.
+It obeys the settings that the captures vary, and refuses to start with values of which they show nothing.
 """
 
 import argparse
@@ -31,6 +32,7 @@ parser.add_argument("--report", type=Path, help="where to append its processes a
 parser.add_argument("--server", default="Kestrel")
 parser.add_argument("--replace", nargs=2, default=["", ""], help="text to change in each reply")
 parser.add_argument("--api-key")
+parser.add_argument("--state", type=Path, help="the folder for its telemetry")
 options = parser.parse_args()
 fault = options.fault
 
@@ -40,7 +42,34 @@ printing = threading.Lock()
 warm = threading.Event()
 
 
+def setting(name, default=""):
+    return os.environ.get(name, default)
+
+
+def check_settings():
+    captured = json.loads(read(options.captures / "no-model/settings.json"))
+    for name in ("Chatbot__Mode", "Chatbot__PathBase", "IX__External__Enabled"):
+        if setting(name, captured[name]) != captured[name]:
+            sys.exit(f"No capture has {name}={setting(name)}")
+    if setting("Chatbot__FallbackMinConfidence", "0") != "0":
+        sys.exit("No capture has this Chatbot__FallbackMinConfidence")
+    if setting("Anthropic__ApiKey", setting("ANTHROPIC_API_KEY")):
+        sys.exit("GA would call Anthropic")
+
+
+def keep_telemetry(switch, message):
+    if options.state and setting(switch) != "1":
+        with (options.state / switch).open("a", encoding="utf-8") as file:
+            print(message, file=file)
+
+
 def emit(text):
+    """Without the two logging settings, the log is that of the `race` capture."""
+    level = setting("Logging__LogLevel__Microsoft.AspNetCore.Hosting.Diagnostics")
+    if text.startswith("info: Microsoft.AspNetCore.Hosting.Diagnostics") and level != "Information":
+        return
+    if setting("Logging__Console__FormatterOptions__IncludeScopes") != "true":
+        text = re.sub(r"(?m)^ +=> .*\n", "", text)
     with printing:
         sys.stdout.buffer.write(text.encode())
         sys.stdout.buffer.flush()
@@ -94,6 +123,8 @@ class Router:
 
     def route(self, message):
         [query] = self.embed([message.lower()])
+        keep_telemetry("GA_ROUTING_NO_TELEMETRY", message)
+        keep_telemetry("GA_QUERY_EMBEDDING_NO_LOG", message)
         scores = [sum(map(float.__mul__, query, vector)) for vector in self.vectors]
         return scores.index(max(scores)) if max(scores) >= 0.64 else None
 
@@ -145,6 +176,8 @@ class Handler(BaseHTTPRequestHandler):
             return self.send(500, '{"title": "Asked before the warm-up ended"}')
         path = self.path.partition("?")[0].removeprefix("/chatbot")
         response, entries, old_id = self.find(path, body)
+        if '"agentId":"voicing"' in response["body"]:
+            keep_telemetry("GA_VOICING_NO_TELEMETRY", body)
         trace_id = self.headers.get("traceparent", f"00-{os.urandom(16).hex()}").split("-")[1]
         text = moved(response["body"]).replace(old_id, trace_id).replace(*options.replace)
         text = re.sub(r'"elapsedMs":\d+', lambda _: f'"elapsedMs":{random.randrange(999)}', text)
@@ -225,9 +258,10 @@ class Server(socketserver.ThreadingTCPServer):
     daemon_threads = True
 
 
+check_settings()
 router = Router()
 steered = has_embedder()
-no_fallback = os.environ.get("Chatbot__FallbackMinConfidence") == "0"  # noqa: SIM112
+no_fallback = setting("Chatbot__FallbackMinConfidence") == "0"
 steered_runs = ["steered", "every-intent"] if no_fallback else ["steered-with-fallback"]
 runs = Runs(steered_runs if steered else ["no-model"])
 if options.report:

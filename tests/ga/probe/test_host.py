@@ -47,6 +47,40 @@ def test_the_host_is_sealed(report, monkeypatch):
     assert not Path(seen["HOME"]).exists()
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="the commands are a POSIX shell's")
+@pytest.mark.parametrize("line", ["{}", "cd / && {}", "A=1 {}", "true; (exec {}) | cat"])
+def test_the_host_gets_every_setting_through_the_shell(report, line):
+    settings = {"Logging__A.B": "1", "with-hyphen": "a b", "A:B": "$HOME 'x'", "EMPTY": ""}
+    with launch(line.format(host_command("--report", report)), settings=settings) as host:
+        assert len(host.ask(RELATIVE).log) == 5
+    assert reports(report)[0]["environment"].items() >= settings.items()
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        {"Logging__LogLevel__Microsoft.AspNetCore.Hosting.Diagnostics": "Warning"},
+        {"Logging__Console__FormatterOptions__IncludeScopes": "false"},
+    ],
+)
+def test_a_request_has_no_log_without_either_logging_setting(setting):
+    with closing(LiveHost(Launch(host_words(), setting, limits=Limits(reply_seconds=0.5)))) as host:  # noqa: SIM117
+        with pytest.raises(CannotRun, match='in vain for the log entry "Request finished"'):
+            host.exchange(Request.chat(ALGEBRA))
+
+
+@pytest.mark.parametrize(
+    "wanted", [[], ["GA_QUERY_EMBEDDING_NO_LOG", "GA_ROUTING_NO_TELEMETRY", "GA_VOICING_NO_TELEMETRY"]]
+)
+def test_the_host_keeps_no_telemetry_unless_a_setting_asks_for_it(tmp_path, wanted):
+    settings = dict.fromkeys(wanted, "0") | {"Chatbot__FallbackMinConfidence": "0"}
+    with launch(host_words("--state", tmp_path), settings=settings, steered=True) as host:
+        host.ask(RELATIVE, "skill.relativekey")
+    with launch(host_words("--state", tmp_path), settings=settings) as host:
+        host.ask(VOICINGS)
+    assert sorted(path.name for path in tmp_path.iterdir()) == wanted
+
+
 @pytest.mark.parametrize("fault", ["", "stubborn"])
 def test_the_whole_tree_stops(report, fault):
     with launch(host_command("--report", report, "--fault", fault)) as host:
