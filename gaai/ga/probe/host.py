@@ -53,7 +53,7 @@ class Launch:
     def secrets(self) -> set[str]:
         """The credentials that the host could come upon and repeat."""
         line = self.command if isinstance(self.command, str) else " ".join(map(str, self.command))
-        return credentials.in_text(line) | credentials.in_variables({**os.environ, **self.settings})
+        return credentials.in_text(line) | credentials.within_reach({**self.passed, **self.settings})
 
 
 class LiveHost:
@@ -151,7 +151,8 @@ class LiveHost:
             ),
             f'the log entry "Request finished" of {request}',
             seconds=self._limits.reply_seconds,
-            mend="have the host log to its console, with the traceparent header's trace id in its scopes",
+            mend="have the host log to its console, with the traceparent header's trace id in its scopes;"
+            " if a script starts it, begin that with #!/bin/bash, since sh may drop a logging setting",
         )
         if self._embedder and self._embedder.batches != self._batches:
             raise steering.lost_batch(f"it sent more with {request}")

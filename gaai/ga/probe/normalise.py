@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from gaai import credentials
 from gaai.ga.log import LogEntry
 from gaai.ga.reply import Reply
 
@@ -47,6 +48,7 @@ class Normaliser:
 
     def text(self, text: str) -> str:
         """The text with placeholders put in."""
+        text = credentials.hide(text, self.secrets)
         for pattern, placeholder in self._placeholders:
             text = pattern.sub(placeholder, text)
         return _LOOPBACK_PORT.sub(r"\1:<port>", text.replace(_REFUSED_ON_WINDOWS, "Connection refused"))
@@ -54,9 +56,8 @@ class Normaliser:
     @functools.cached_property
     def _placeholders(self) -> list[tuple[re.Pattern[str], str]]:
         """Longest first, since one may hold another. A path must stand apart: "fifth/root" is not /root."""
-        secrets = sorted(self.secrets, key=len, reverse=True)
         names = {path.rstrip("/\\"): name for name, path in self.paths.items() if _PATH.search(path)}
-        return [(re.compile(re.escape(secret)), "<secret>") for secret in secrets] + [
+        return [
             (re.compile(rf"(?<![\w.]){re.escape(path)}(?![\w-])"), f"<{names[path]}>")
             for path in sorted(names, key=len, reverse=True)
         ]
