@@ -1,12 +1,13 @@
-"""Ports and small JSON servers on 127.0.0.1."""
+"""Ports and small servers on 127.0.0.1."""
 
 import json
+import select
 import socket
 import socketserver
 import sys
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from http.server import BaseHTTPRequestHandler
 from typing import Any
 
@@ -46,60 +47,70 @@ def refusing_port() -> Iterator[int]:
         yield port
 
 
-@contextmanager
-def serving(answer: Answer) -> Iterator[str]:
-    """Serve HTTP/1.1 with keep-alive, and yield the URL. An ASGI server couldn't hang up without a reply."""
-    with _Server(answer) as server:
-        thread = threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True)
-        thread.start()
-        try:
-            yield address(server.server_address[1])
-        finally:
-            server.shutdown()
-            thread.join()
+class Call(BaseHTTPRequestHandler):
+    """A request of any method: its `command`, `path`, `headers` and `body`. Unanswered, it is hung up on."""
 
-
-class _Server(socketserver.ThreadingTCPServer):
-    daemon_threads = True
-    request_queue_size = 128
-
-    def __init__(self, answer: Answer) -> None:
-        super().__init__((LOOPBACK, 0), _Handler)
-        self.answer = answer
-
-
-class _Handler(BaseHTTPRequestHandler):
-    server: _Server
+    server: "_Server"
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
+    body = b""
+    _answered = False
+
+    def reply(self, status: int, headers: Iterable[tuple[str, str]], body: bytes) -> None:
+        """Send a whole reply."""
+        if self.command == "HEAD" or status in (204, 304):
+            self._begin(status, headers)
+        else:
+            self._begin(status, [*headers, ("content-length", str(len(body)))])
+            self.wfile.write(body)
+        self._answered = True
+
+    def stream(self, status: int, headers: Iterable[tuple[str, str]], pieces: Iterable[bytes]) -> None:
+        """Send each piece as it comes."""
+        self._begin(status, [*headers, ("transfer-encoding", "chunked")])
+        for piece in filter(None, pieces):
+            self.wfile.write(b"%x\r\n%s\r\n" % (len(piece), piece))
+        self.wfile.write(b"0\r\n\r\n")
+        self._answered = True
+
+    def is_abandoned(self, patience: float = 0) -> bool:
+        """Whether the client has hung up, or does so within these seconds."""
+        try:
+            ready, _, _ = select.select([self.connection], [], [], patience)
+            return bool(ready) and not self.connection.recv(1, socket.MSG_PEEK)
+        except OSError:
+            return True
 
     def handle(self) -> None:
         with suppress(ConnectionError):
             super().handle()
 
-    def do_POST(self) -> None:
+    def log_message(self, format: str, *args: Any) -> None:
+        """The terminal belongs to the command."""
+
+    def __getattr__(self, name: str) -> Callable[[], None]:
+        if not name.startswith("do_"):
+            raise AttributeError(name)
+        return self._serve
+
+    def _serve(self) -> None:
+        self._answered = False
         try:
-            body = json.loads(self._body())
+            self.body = self._read_body()
         except ValueError:
-            return self._hang_up()
-        reply = self.server.answer(self.path, body)
-        if reply is None:
-            return self._hang_up()
-        content = json.dumps(reply).encode()
-        self.send_response(200)
-        self.send_header("Content-Type", "application/json")
-        self.send_header("Content-Length", str(len(content)))
+            self.send_error(400)
+            return
+        self.server.answer(self)
+        self.close_connection |= not self._answered
+
+    def _begin(self, status: int, headers: Iterable[tuple[str, str]]) -> None:
+        self.send_response_only(status)
+        for name, value in headers:
+            self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(content)
-        return None
 
-    def _hang_up(self) -> None:
-        self.close_connection = True
-
-    do_GET = do_HEAD = do_PUT = do_DELETE = _hang_up
-
-    def _body(self) -> bytes:
-        """.NET sends JSON in chunks when it serialises as it goes."""
+    def _read_body(self) -> bytes:
+        """A client sends chunks when it serialises as it goes, as .NET does."""
         if self.headers.get("Transfer-Encoding", "").lower() != "chunked":
             return self.rfile.read(int(self.headers.get("Content-Length", 0)))
         chunks = []
@@ -110,5 +121,45 @@ class _Handler(BaseHTTPRequestHandler):
             pass
         return b"".join(chunks)
 
-    def log_message(self, format: str, *args: Any) -> None:
-        """The terminal belongs to the command."""
+
+@contextmanager
+def listening(answer: Callable[[Call], None]) -> Iterator[str]:
+    """Serve HTTP/1.1 with keep-alive, and yield the URL. An ASGI server couldn't hang up without a reply."""
+    with _Server(answer) as server:
+        ended = threading.Event()
+
+        def accept() -> None:
+            while not ended.is_set():
+                server.handle_request()
+
+        thread = threading.Thread(target=accept, daemon=True)
+        thread.start()
+        try:
+            yield address(port := server.server_address[1])
+        finally:
+            ended.set()
+            accepts(port)  # wakes the thread: with polling, every lesson would wait for its next turn
+            thread.join()
+
+
+def serving(answer: Answer) -> AbstractContextManager[str]:
+    """Serve JSON to POSTs, and yield the URL."""
+
+    def answer_json(call: Call) -> None:
+        try:
+            body = json.loads(call.body)
+        except ValueError:
+            return
+        if call.command == "POST" and (reply := answer(call.path, body)) is not None:
+            call.reply(200, [("Content-Type", "application/json")], json.dumps(reply).encode())
+
+    return listening(answer_json)
+
+
+class _Server(socketserver.ThreadingTCPServer):
+    daemon_threads = True
+    request_queue_size = 128
+
+    def __init__(self, answer: Callable[[Call], None]) -> None:
+        super().__init__((LOOPBACK, 0), Call)
+        self.answer = answer

@@ -1,4 +1,4 @@
-"""Starting a host's process, and stopping it with all that it started."""
+"""Starting a program, and stopping it with all that it started."""
 
 import os
 import secrets
@@ -39,7 +39,8 @@ class ProcessTree:
             )
         except OSError as error:
             raise CannotRun(
-                f"the host could not start: {error.strerror}", mend="install the program, or correct its name"
+                f"the program could not start: {error.strerror}",
+                mend="install the program, or correct its name",
             ) from None
         assert self._root.stdout is not None
         self.output = self._root.stdout

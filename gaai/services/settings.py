@@ -1,7 +1,68 @@
-"""The `services` setting."""
+"""The `services` setting. Every command imports this, so it stays light."""
 
-from pydantic import BaseModel
+from typing import Annotated, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 
-class Service(BaseModel):
-    """An HTTP program that lessons call."""
+def _as_variable(value: object) -> object:
+    """YAML reads `false`, `0` and nothing at all as other things than text."""
+    if value is None:
+        return ""
+    return str(value).lower() if isinstance(value, bool | int | float) else value
+
+
+VariableName = Annotated[str, Field(pattern=r"^[^=\s\x00]+$")]
+_Text = Annotated[str, BeforeValidator(_as_variable)]
+Variables = dict[VariableName, _Text]
+
+
+class Section(BaseModel):
+    """A mapping of settings, which may be left empty."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _may_be_empty(cls, value: object) -> object:
+        return {} if value is None else value
+
+
+class Limits(Section):
+    """How long a program may take, and how much it may send."""
+
+    start_seconds: float = Field(default=120, gt=0, le=86_400)
+    reply_seconds: float = Field(default=60, gt=0, le=86_400)
+    reply_bytes: int = Field(default=1_000_000, gt=0)
+
+
+class ServiceLimits(Limits):
+    """Most programs start sooner than a chatbot, and some send pictures."""
+
+    start_seconds: float = Field(default=30, gt=0, le=86_400)
+    reply_bytes: int = Field(default=10_000_000, gt=0)
+
+
+class Service(Section):
+    """An HTTP program that lessons call: one that gaai starts by `command`, or one that runs at `url`."""
+
+    command: str = ""
+    url: str = ""
+    ready: str = ""
+    env: Variables = {}
+    headers: dict[Annotated[str, Field(pattern=r"^[A-Za-z0-9_.-]+$")], _Text] = {}
+    varies: list[str] = []
+    note: str = ""
+    limits: ServiceLimits = ServiceLimits()
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if bool(self.command.strip()) == bool(self.url):
+            raise ValueError("a service has either a command or a url")
+        if self.url and not self.url.startswith(("http://", "https://", "$")):
+            raise ValueError("its url must start with http:// or https://")
+        if self.url and self.env:
+            raise ValueError("env is for a service that has a command")
+        if self.ready and not self.ready.startswith("/"):
+            raise ValueError("ready is a path, such as /health")
+        return self

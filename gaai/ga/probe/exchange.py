@@ -4,16 +4,11 @@ import json
 from dataclasses import dataclass
 from typing import Any, Protocol, Self
 
-from gaai.errors import CannotRun
 from gaai.ga.reply import Reply
+from gaai.services import ServiceFailed
 
 CHAT = "/api/chatbot/chat"
-
-
-class HostFailed(CannotRun):
-    """The host misbehaved, and is asked nothing more."""
-
-    status = 0  # of the reply that was refused, if one came
+HostFailed = ServiceFailed
 
 
 @dataclass(frozen=True, order=True)

@@ -19,11 +19,12 @@ from gaai.ga.probe.environment import EMBEDDINGS, sealed_environment
 from gaai.ga.probe.exchange import HostFailed, Request
 from gaai.ga.probe.follow import FollowedLog
 from gaai.ga.probe.normalise import Normaliser, repeatable
-from gaai.ga.probe.settings import EMBEDDING_MODEL, PLACE, Limits
+from gaai.ga.probe.settings import EMBEDDING_MODEL, PLACE
 from gaai.ga.probe.wire import Wire
 from gaai.ga.reply import Reply
 from gaai.services import loopback
 from gaai.services.process import ProcessTree
+from gaai.services.settings import Limits
 
 _WARM = f"cache warmed|{steering.WARM_UP_FAILED}"
 # With an index the voicing search serves at once. Without one, it fails until its own warm-up ends.

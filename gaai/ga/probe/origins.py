@@ -4,7 +4,6 @@ import functools
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Protocol
 
@@ -21,6 +20,7 @@ from gaai.ga.probe.settings import Hosts
 from gaai.ga.probe.stored import Provenance
 from gaai.ga.probe.wire import parse_url
 from gaai.ga.reply import Reply
+from gaai.services.store import today
 
 
 class Origin(Protocol):
@@ -62,7 +62,7 @@ class FromCommand:
         command = Normaliser(secrets=launch.secrets()).text(credentials.public(self.command))
         passed = f", given the caller's {', '.join(launch.passed)}" if launch.passed else ""
         how = f"Started by gaai as `{command}`{passed}."
-        return self.hosts.provenance(scenario, commit, _today(), how, stated_settings(self.hosts, scenario))
+        return self.hosts.provenance(scenario, commit, today(), how, stated_settings(self.hosts, scenario))
 
     def _launch(self, scenario: str) -> Launch:
         hosts = self.hosts
@@ -100,7 +100,7 @@ class FromUrl:
     def provenance(self, scenario: str, commit: str) -> Provenance:
         url = Normaliser(secrets=credentials.in_text(self.url)).text(credentials.public(self.url))
         how = f"Running at {url}, with settings unknown to gaai."
-        return self.hosts.provenance(scenario, commit, _today(), how, {})
+        return self.hosts.provenance(scenario, commit, today(), how, {})
 
 
 class FromCaptures:
@@ -134,7 +134,3 @@ class _Normalised:
 
     def intents(self) -> tuple[str, ...]:
         return self.host.intents()
-
-
-def _today() -> str:
-    return datetime.now(UTC).date().isoformat()

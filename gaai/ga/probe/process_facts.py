@@ -44,7 +44,7 @@ def in_process() -> InProcess:
     """
     file = stored.file_of(NAME)
     document = stored.load(stored.require(file), _FactsFile)
-    document.provenance.declare(file)
+    stored.declare(file, document.provenance)
     return InProcess(document.intents, document.can_handle)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from gaai import credentials
 from gaai.errors import CannotRun, GaaiError, Mistake, raise_any
-from gaai.files import write_if_changed
+from gaai.files import exclusive, write_if_changed
 from gaai.ga.probe import process_facts, stored
 from gaai.ga.probe.broker import Broker, Heard, Tell
 from gaai.ga.probe.captures import in_process_text
@@ -34,12 +34,13 @@ class Recorder:
     tell: Tell
     partial: bool = False
     refuse_lab: bool = True
+    lock: Path = Path(".gaai/record.lock")
 
     def record(self, run_lessons: RunLessons) -> None:
         """Write nothing until every lesson has run to its end."""
         if isinstance(self.origin, FromCaptures):
             self._add_historical(self.origin)
-        before = {name: self._read(name) for name in self.hosts.scenarios}
+        before = self._read_all()
         replies = [reply for each in before.values() if each for reply in each.outcomes.values()]
         protected = self.refuse_lab and not all(map(_is_labs, replies))
         veto = self._refuse_lab if protected else lambda: None
@@ -50,8 +51,13 @@ class Recorder:
             # A failed host fails every step that asks it, but is one problem.
             raise_any(heard.failure for heard in broker.heard.values() if heard.failure)
             raise_any(problems)
-            asked = sorted(name for name, heard in broker.heard.items() if heard.outcomes or heard.intents)
-            after = {name: self._updated(name, before[name], broker) for name in asked}
+            with exclusive(self.lock):
+                self._store(broker)
+
+    def _store(self, broker: Broker) -> None:
+        before = self._read_all()  # another command may have recorded since this one began
+        asked = sorted(name for name, heard in broker.heard.items() if heard.outcomes or heard.intents)
+        after = {name: self._updated(name, before[name], broker) for name in asked}
         raise_any(_unrepeatable(name, broker.heard[name]) for name in asked if broker.heard[name].varied)
         for name, recording in after.items():
             _refuse_credentials(name, recording)
@@ -125,6 +131,9 @@ class Recorder:
 
     def _path(self, name: str) -> Path:
         return self.folder / f"{name}.json"
+
+    def _read_all(self) -> dict[str, Recording | None]:
+        return {name: self._read(name) for name in self.hosts.scenarios}
 
     def _read(self, name: str) -> Recording | None:
         with suppress(*() if self.partial else [stored.Damaged]):  # a full recording writes over it

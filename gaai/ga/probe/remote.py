@@ -10,9 +10,9 @@ from gaai.errors import Unavailable
 from gaai.ga.probe.client import Chatbot
 from gaai.ga.probe.exchange import Request
 from gaai.ga.probe.normalise import Normaliser
-from gaai.ga.probe.settings import Limits
 from gaai.ga.probe.wire import Wire
 from gaai.ga.reply import Reply
+from gaai.services.settings import Limits
 
 
 class RemoteHost:

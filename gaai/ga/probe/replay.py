@@ -1,6 +1,5 @@
 """Answering from a recording."""
 
-import difflib
 import functools
 from collections.abc import Collection
 from pathlib import Path
@@ -11,6 +10,7 @@ from gaai.ga.probe import stored
 from gaai.ga.probe.exchange import Request
 from gaai.ga.probe.recording import Recording, read_recording
 from gaai.ga.reply import Reply
+from gaai.services import store
 
 _RECORD = "gaai record --host-command COMMAND"
 
@@ -47,7 +47,7 @@ class Replay:
         return timeline
 
     def _use(self) -> Recording:
-        self._recording.provenance.declare(self._file)
+        stored.declare(self._file, self._recording.provenance)
         return self._recording
 
     @functools.cached_property
@@ -65,15 +65,4 @@ def _read_once(path: Path, identity: object) -> Recording:
 
 def nearest(request: Request, known: Collection[Request]) -> str:
     """The end of a sentence that names the known request most like this one."""
-    if not known:
-        return ""
-
-    @functools.cache
-    def likeness(one: str, other: str) -> float:
-        return difflib.SequenceMatcher(None, one[:300].lower(), other[:300].lower()).ratio()
-
-    def closeness(other: Request) -> tuple[float, ...]:
-        pairs = (request.path, other.path), (request.body, other.body), (request.intent, other.intent)
-        return tuple(likeness(*pair) for pair in pairs)
-
-    return f"; the nearest is {max(known, key=closeness)}"
+    return store.nearest(request, known, lambda each: (each.path, each.body, each.intent))

@@ -1,41 +1,24 @@
 """The course's `hosts` setting: its scenarios, and what a host is given."""
 
+# ruff: noqa: RUF012 (pydantic copies a default for each instance)
+
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import Field
 
 from gaai.errors import Mistake
 from gaai.ga.probe.stored import Provenance
+from gaai.services.settings import Limits, Section, VariableName, Variables
 from gaai.validation import validate
 
 PLACE = "plugins > gaai > values > hosts"
 EMBEDDING_MODEL = "bge-large"
-
-
-def _as_variable(value: object) -> object:
-    """YAML reads `false`, `0` and nothing at all as other things than text."""
-    if value is None:
-        return ""
-    return str(value).lower() if isinstance(value, bool | int | float) else value
-
-
 ScenarioName = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")]
-VariableName = Annotated[str, Field(pattern=r"^[^=\s\x00]+$")]
-Variables = dict[VariableName, Annotated[str, BeforeValidator(_as_variable)]]
 
 
-class _Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _may_be_empty(cls, value: object) -> object:
-        return {} if value is None else value
-
-
-class Scenario(_Section):
+class Scenario(Section):
     """One way to run the host. A historical one can't be run again, and is always replayed."""
 
     settings: Variables = {}
@@ -45,22 +28,14 @@ class Scenario(_Section):
     captures: list[ScenarioName] = []
 
 
-class VoicingIndex(_Section):
+class VoicingIndex(Section):
     """The variables that may name the index, and the agents whose replies depend on it."""
 
     variables: list[VariableName] = ["VoicingSearch__OpticIndexPath", "GA_OPTICK_INDEX_PATH"]
     agents: list[str] = ["voicing", "skill.chordvoicings"]
 
 
-class Limits(_Section):
-    """How long a host may take, and how much it may send."""
-
-    start_seconds: float = Field(default=120, gt=0, le=86_400)
-    reply_seconds: float = Field(default=60, gt=0, le=86_400)
-    reply_bytes: int = Field(default=1_000_000, gt=0)
-
-
-class Hosts(_Section):
+class Hosts(Section):
     """All that mkdocs.yml says of hosts."""
 
     scenarios: dict[ScenarioName, Scenario] = Field(min_length=1)

@@ -1,7 +1,6 @@
-"""HTTP to a running host, with a clear error for each way in which it can misbehave."""
+"""GA's contract over a connection: JSON in and out, and a clear error for what is no chatbot's reply."""
 
 import json
-import time
 from typing import Any, NoReturn
 
 import httpx
@@ -10,13 +9,16 @@ from gaai import credentials
 from gaai.errors import Mistake
 from gaai.ga.probe.exchange import CHAT, HostFailed, Request
 from gaai.ga.probe.normalise import Normaliser
-from gaai.ga.probe.settings import PLACE, Limits
+from gaai.ga.probe.settings import PLACE
 from gaai.ga.reply import Reply
 from gaai.json_layout import depth_of
+from gaai.services.connection import Connection
+from gaai.services.settings import Limits
 
 # These come from a proxy, a sign-in page or a wrong address; they say nothing of the chatbot.
 _NOT_THE_CHATBOT = {*range(300, 400), 401, 403, 404, 405, 407, 502, 504}
 _DEEPEST = 100
+_HEADERS = {"Accept": "application/json", "Accept-Encoding": "identity", "User-Agent": "gaai"}
 _CHECK_ADDRESS = f"check that this is the chatbot's address, and that it serves {CHAT}"
 
 
@@ -24,67 +26,30 @@ class Wire:
     """A connection to the host at a URL, which may have a path, a query and a password."""
 
     def __init__(self, url: str, limits: Limits, normaliser: Normaliser) -> None:
-        self._base, self._limits, self._hide = parse_url(url), limits, normaliser.text
+        self._base, self._hide = parse_url(url), normaliser.text
         self.name = credentials.public(url)
         self.servers: set[str] = set()  # the Server header of each reply, refused or not
-        self._http = httpx.Client(
-            timeout=limits.reply_seconds,
-            # Servers drop idle connections after some seconds, and a request may cross with that.
-            limits=httpx.Limits(keepalive_expiry=2),
-            headers={"Accept": "application/json", "Accept-Encoding": "identity"},
-            # Loading the certificates takes longer than most replies.
-            verify=self._base.scheme == "https",
-            trust_env=self._base.host not in ("127.0.0.1", "localhost", "::1"),
-        )
+        who = f"the host at {self.name}"
+        self._connection = Connection(self._base, limits, who=who, place=PLACE, hide=self._hide)
 
     def close(self) -> None:
         """Close the connection."""
-        self._http.close()
+        self._connection.close()
 
     def send(self, request: Request, headers: dict[str, str] | None = None) -> Reply:
         """The host's reply as it came, without a log."""
-        try:
-            response, content = self._fetch(request, headers or {})
-        except httpx.TimeoutException:
-            raise HostFailed(
-                f"the host at {self.name} did not answer {request} within {self._limits.reply_seconds:g} s",
-                mend=f"find out why it hangs, or raise {PLACE} > limits > reply_seconds",
-            ) from None
-        except httpx.TransportError as error:
-            why = self._hide(str(error)) or "it hung up"
-            raise HostFailed(
-                f"the host at {self.name} gave no reply to {request}: {why}",
-                mend="check that the host runs, and listens there",
-            ) from None
-        return Reply(
-            response.status_code, self._body(request, response, content), headers=dict(response.headers)
-        )
-
-    def _fetch(self, request: Request, headers: dict[str, str]) -> tuple[httpx.Response, bytes]:
         route = httpx.URL(request.path)
         url = self._base.copy_with(path=self._base.path.rstrip("/") + route.path)
         if route.query:
             url = url.copy_merge_params(route.params)
-        if request.body:
-            headers = headers | {"Content-Type": "application/json"}
-        # A session's cookie would make a reply depend on what was asked before it.
-        self._http.cookies.clear()
-        deadline = time.monotonic() + self._limits.reply_seconds
-        content = bytearray()
-        with self._http.stream(
-            request.method, url, content=request.body or None, headers=headers
-        ) as response:
+        headers = _HEADERS | (headers or {}) | ({"Content-Type": "application/json"} if request.body else {})
+        sent = httpx.Request(request.method, url, content=request.body or None, headers=headers)
+        with self._connection.send(sent, request) as (response, chunks):
             self.servers.add(response.headers.get("server", ""))
-            for chunk in response.iter_raw():
-                content += chunk
-                if time.monotonic() > deadline:
-                    raise httpx.ReadTimeout("the reply never ends")
-                if len(content) > self._limits.reply_bytes:
-                    raise HostFailed(
-                        f"the host's reply to {request} is over {self._limits.reply_bytes:,} bytes",
-                        mend=f"if that is as it should be, raise {PLACE} > limits > reply_bytes",
-                    )
-        return response, bytes(content)
+            content = b"".join(chunks)
+        return Reply(
+            response.status_code, self._body(request, response, content), headers=dict(response.headers)
+        )
 
     def _body(self, request: Request, response: httpx.Response, content: bytes) -> Any:
         status, text = response.status_code, content.decode("utf-8-sig", errors="replace")

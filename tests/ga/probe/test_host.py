@@ -11,7 +11,7 @@ from gaai.errors import CannotRun
 from gaai.ga.probe import launch
 from gaai.ga.probe.exchange import Request
 from gaai.ga.probe.host import Launch, LiveHost
-from gaai.ga.probe.settings import Limits
+from gaai.services.settings import Limits
 from tests.ga.probe.hosts import (
     ALGEBRA,
     RELATIVE,
