@@ -4,7 +4,7 @@ import base64
 import json
 import os
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from urllib.parse import quote, quote_plus, unquote
 
 # A shorter value is more likely a word of some answer than a credential.
@@ -20,7 +20,7 @@ _ABOUT_ONE = re.compile(
     r"|HOST|DOMAIN|ENABLED|LIMIT|LENGTH|TTL|TIMEOUT|COUNT)$|(^|_)MAX_|^GIT_CONFIG_KEY"
 )
 _STOCK = re.compile(
-    r"(en|dis)abled|required|optional|default|example|changeme|password|secret|postgres|localhost|unused",
+    r"(en|dis)abled|required|optional|default|example|changeme|password|secret|postgres|localhost|unused|string",
     re.IGNORECASE,
 )
 _WORDS = re.compile(r"[A-Za-z][a-z]{0,10}( [a-z]{1,8})?|[\d.]{1,7}")
@@ -30,7 +30,8 @@ _TOKEN = re.compile(
 )
 # In a body or a query, "key" and "page_token" are as likely to be what a lesson is about.
 _FIELD = re.compile(
-    r"((access|refresh|id|auth|session|api|bearer)[_-]?)?token|.*(api[_-]?key|secret([_-]?key)?|passw(or)?d)|jwt",
+    r"((access|refresh|id|auth|session|api|bearer)[_-]?)?token|.*(api[_-]?key|secret([_-]?key)?|passw(or)?d)"
+    r"|jwt|sig|x-(amz|goog)-(signature|credential|security-token)",
     re.IGNORECASE,
 )
 # An option, an assignment in a command, a URL's query, a connection string or JSON, or a header's token.
@@ -53,7 +54,31 @@ def is_secret(name: str, value: str) -> bool:
 
 def is_secret_field(name: str, value: str) -> bool:
     """Whether a field of a request or a reply holds a credential."""
-    return bool(_FIELD.fullmatch(name)) and len(value) >= _SHORTEST and _is_worth_hiding(name, value)
+    if not _FIELD.fullmatch(name) or not re.fullmatch(r"[!-~]{6,}", value) or _STOCK.fullmatch(value):
+        return False
+    # A language model's token is a word or a number.
+    return name.lower() != "token" or bool(re.fullmatch(r"(?=.*\d)(?=.*[A-Za-z]).+|.{24,}", value))
+
+
+def is_plain(value: str) -> bool:
+    """Whether a value is so ordinary that it can't be told from the rest of a reply."""
+    return len(value) < _SHORTEST or bool(_WORDS.fullmatch(value) or _STOCK.fullmatch(value))
+
+
+def opaque(values: Iterable[str]) -> set[str]:
+    """Of values that may be credentials, those that aren't plain, in each form."""
+    return forms([value for value in values if not is_plain(value)])
+
+
+def in_headers(headers: Mapping[str, str]) -> set[str]:
+    """The credentials in a request's headers, without their schemes and their cookies' names."""
+    found = []
+    for name, value in headers.items():
+        if name.lower() == "cookie":
+            found += [pair.partition("=")[2].strip() for pair in value.split(";")]
+        elif is_secret(name, value):
+            found.append(value.rpartition(" ")[2])
+    return opaque(found)
 
 
 def in_variables(variables: Mapping[str, str]) -> set[str]:

@@ -37,6 +37,7 @@ for _old, _new, _modules in (
     ("site", "pages", "cog_blocks expansion macros markup"),
 ):
     _MOVED |= {f"gaai.{_old}.{name}": f"gaai.{_new}.{name}" for name in _modules.split()}
+_MOVED["gaai.cli.hosts"] += " gaai.cli.live"
 
 # The name that a class has now, and the one that it had in the modules that hold it.
 _RENAMED = {
@@ -61,14 +62,15 @@ class _Forwarder:
     def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
         if name in ("gaai.music", "gaai.probe") or not (now := _successor(name)):
             return None
-        return ModuleSpec(name, self, loader_state=importlib.import_module(now), is_package=True)  # type: ignore[arg-type]
+        parts = [importlib.import_module(part) for part in now.split()]
+        return ModuleSpec(name, self, loader_state=parts, is_package=True)  # type: ignore[arg-type]
 
     def create_module(self, spec: ModuleSpec) -> None:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
         assert module.__spec__
-        for name, value in vars(module.__spec__.loader_state).items():
+        for name, value in (item for part in module.__spec__.loader_state for item in vars(part).items()):
             if not name.startswith("_") and not isinstance(value, ModuleType):
                 vars(module).setdefault(name, value)
             if name in _RENAMED:

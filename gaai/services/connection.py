@@ -10,6 +10,15 @@ from gaai.services import ServiceFailed
 from gaai.services.settings import Limits
 
 
+def http_url(text: str) -> httpx.URL | None:
+    """The URL, if it is that of an HTTP server."""
+    try:
+        url = httpx.URL(text.strip())
+    except httpx.InvalidURL:
+        return None
+    return url if url.scheme in ("http", "https") and url.host and (url.port or 0) < 65536 else None
+
+
 class Connection:
     """To the server at `url`. Errors call it `who`, and say that its limits are set at `place`."""
 

@@ -1,7 +1,7 @@
 """Ports and small servers on 127.0.0.1."""
 
 import json
-import select
+import selectors
 import socket
 import socketserver
 import sys
@@ -61,13 +61,13 @@ class Call(BaseHTTPRequestHandler):
         if self.command == "HEAD" or status in (204, 304):
             self._begin(status, headers)
         else:
-            self._begin(status, [*headers, ("content-length", str(len(body)))])
+            self._begin(status, [*headers, ("Content-Length", str(len(body)))])
             self.wfile.write(body)
         self._answered = True
 
     def stream(self, status: int, headers: Iterable[tuple[str, str]], pieces: Iterable[bytes]) -> None:
         """Send each piece as it comes."""
-        self._begin(status, [*headers, ("transfer-encoding", "chunked")])
+        self._begin(status, [*headers, ("Transfer-Encoding", "chunked")])
         for piece in filter(None, pieces):
             self.wfile.write(b"%x\r\n%s\r\n" % (len(piece), piece))
         self.wfile.write(b"0\r\n\r\n")
@@ -76,9 +76,10 @@ class Call(BaseHTTPRequestHandler):
     def is_abandoned(self, patience: float = 0) -> bool:
         """Whether the client has hung up, or does so within these seconds."""
         try:
-            ready, _, _ = select.select([self.connection], [], [], patience)
-            return bool(ready) and not self.connection.recv(1, socket.MSG_PEEK)
-        except OSError:
+            with selectors.DefaultSelector() as selector:
+                selector.register(self.connection, selectors.EVENT_READ)
+                return bool(selector.select(patience)) and not self.connection.recv(1, socket.MSG_PEEK)
+        except (OSError, ValueError):
             return True
 
     def handle(self) -> None:

@@ -1,8 +1,11 @@
 """The `services` setting. Every command imports this, so it stays light."""
 
+import re
 from typing import Annotated, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from gaai.services import variable_of
 
 
 def _as_variable(value: object) -> object:
@@ -66,3 +69,16 @@ class Service(Section):
         if self.ready and not self.ready.startswith("/"):
             raise ValueError("ready is a path, such as /health")
         return self
+
+
+def _well_named(services: dict[str, Service]) -> dict[str, Service]:
+    """A name is that of a folder and of a variable."""
+    for name in services:
+        if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]*", name):
+            raise ValueError(f"the name {name!r} must be letters, digits, - and _, with a letter first")
+    if len(set(map(variable_of, services))) < len(services):
+        raise ValueError("two names differ only in case, or in - and _")
+    return services
+
+
+NamedServices = Annotated[dict[str, Service], AfterValidator(_well_named)]

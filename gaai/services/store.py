@@ -53,13 +53,14 @@ _Document = TypeVar("_Document", bound=Document)
 _Request = TypeVar("_Request")
 
 
-def load(path: Path, shape: type[_Document]) -> _Document:
-    """Read and check a file."""
-    data = read_versioned(read_text(path, path.as_posix()), path.as_posix(), VERSION, partial(Damaged, path))
+def load(path: Path, shape: type[_Document], name: str | None = None) -> _Document:
+    """Read and check a file; errors call it `name`."""
+    shown = name or path.as_posix()
+    data = read_versioned(read_text(path, shown), shown, VERSION, partial(Damaged, Path(shown)))
     try:
-        return validate(shape, data, lambda _: (path.as_posix(), None))
+        return validate(shape, data, lambda _: (shown, None))
     except Problems as error:
-        raise Damaged(path, error.problems[0].message) from None
+        raise Damaged(Path(shown), error.problems[0].message) from None
 
 
 def dump(provenance: Provenance, content: dict[str, Any], whole: Callable[[Part], bool] | None = None) -> str:

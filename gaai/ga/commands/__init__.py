@@ -2,8 +2,8 @@
 
 import typer
 
-from gaai.ga.commands import audit, hosts, lab
+from gaai.ga.commands import audit, lab
 
 app = typer.Typer()
-for _command in (hosts.record, audit.audit, lab.lab, lab.ask):
+for _command in (audit.audit, lab.lab, lab.ask):
     app.command(rich_help_panel="Studying chatbots")(_command)

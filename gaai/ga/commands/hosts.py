@@ -1,58 +1,43 @@
-"""`gaai record`, and the options that point `run` and `check` at a live host."""
+"""What `record`, `run` and `check` do when they are pointed at a live host."""
 
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
-
-from gaai.console import HostCommand, Ids, Url, note
-from gaai.errors import GaaiError, Mistake, raise_any
+from gaai.console import note
+from gaai.errors import Mistake
 
 if TYPE_CHECKING:
     from gaai.engine import Course
     from gaai.ga.probe.origins import Origin
+    from gaai.ga.probe.record import Recorder
     from gaai.ga.probe.settings import Hosts
 
 
-def record(
-    ids: Ids = None,
-    host_command: HostCommand = None,
-    url: Url = None,
-    from_captures: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Take the replies from raw captures of a host.")
-    ] = None,
-    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write here, not into recordings/.")] = None,
-) -> None:
-    """Run lessons against a host, and write what they ask into recordings/."""
-    from gaai.engine import load_course, run_lessons
+def recorder(
+    course: "Course",
+    lessons: int,
+    host_command: str | None,
+    url: str | None,
+    captures: Path | None,
+    folder: Path,
+    lock: Path,
+) -> "Recorder":
+    """What records the hosts into a folder, as this many of the lessons run."""
     from gaai.ga.probe.record import Recorder
-    from gaai.ga.probe.stored import FOLDER
+    from gaai.services.store import FOLDER
 
-    course = load_course(Path.cwd())
-    lessons, hosts = course.select(ids), _hosts(course)
-    origin = _origin(hosts, host_command, url, from_captures)
-    own, upstream = course.root / FOLDER, course.settings.upstream
-    folder = out or own
-    if folder.exists() and not folder.is_dir():
-        raise Mistake("this is a file", file=folder, mend="give --out a folder")
-
-    def run(address: str) -> list[GaaiError]:
-        results = run_lessons(course, lessons, live=address)
-        return [problem for result in results for problem in (*result.problems, *result.skipped)]
-
-    # A page that can't be read may be a lesson, whose exchanges a full recording would drop.
-    raise_any([] if ids else course.problems)
-    recorder = Recorder(
+    hosts, upstream = _hosts(course), course.settings.upstream
+    return Recorder(
         hosts,
-        origin,
+        _origin(hosts, host_command, url, captures),
         upstream.commit if upstream else "",
         folder,
         note,
-        partial=len(lessons) < len(course.lessons) or bool(course.problems),
-        refuse_lab=folder.resolve() == own.resolve(),
+        partial=lessons < len(course.lessons) or bool(course.problems),
+        refuse_lab=folder.resolve() == (course.root / FOLDER).resolve(),
+        lock=lock,
     )
-    recorder.record(run)
 
 
 def live_hosts(course: "Course", host_command: str | None, url: str | None) -> AbstractContextManager[str]:

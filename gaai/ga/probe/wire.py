@@ -12,7 +12,7 @@ from gaai.ga.probe.normalise import Normaliser
 from gaai.ga.probe.settings import PLACE
 from gaai.ga.reply import Reply
 from gaai.json_layout import depth_of
-from gaai.services.connection import Connection
+from gaai.services.connection import Connection, http_url
 from gaai.services.settings import Limits
 
 # These come from a proxy, a sign-in page or a wrong address; they say nothing of the chatbot.
@@ -83,12 +83,8 @@ class Wire:
 
 def parse_url(text: str) -> httpx.URL:
     """The host's base URL. People also give that of its chat route."""
-    try:
-        url = httpx.URL(text.strip())
-        if url.scheme in ("http", "https") and url.host and (url.port or 0) < 65536:
-            return url.copy_with(path=url.path.rstrip("/").removesuffix(CHAT) or "/")
-    except httpx.InvalidURL:
-        pass
+    if url := http_url(text):
+        return url.copy_with(path=url.path.rstrip("/").removesuffix(CHAT) or "/")
     raise Mistake(
         "the host's URL is not an http or https address", mend="write it like http://127.0.0.1:5252"
     )

@@ -142,6 +142,28 @@ def test_a_full_recording_drops_what_no_lesson_asks_and_a_partial_one_keeps_it(c
     assert recording(course).provenance.earlier_hosts == ["Captures."]
 
 
+def test_what_another_command_records_meanwhile_is_kept(course):
+    def lesson():
+        asking(ALGEBRA)()
+        course.record(asking(VOICINGS), partial=True)
+
+    course.record(lesson, partial=True)
+    assert messages(course) == {ALGEBRA, VOICINGS}
+
+
+def test_a_full_disk_leaves_the_old_recording_whole(course):
+    resource = pytest.importorskip("resource")
+    course.record(asking(ALGEBRA))
+    before, limits = course.files(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (500, limits[1]))
+    try:
+        with pytest.raises((OSError, GaaiError), match="too large"):
+            course.record(plain)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert course.files() == before
+
+
 def test_a_partial_recording_at_another_commit_asks_the_rest_again(course):
     course.record(plain)
     historical = course.files()["race.json"]

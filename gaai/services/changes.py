@@ -1,0 +1,90 @@
+"""Telling how a run against the real service differs from its recording."""
+
+import difflib
+import json
+from collections import defaultdict, deque
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+
+from gaai.services.exchanges import HttpExchange, HttpReply, HttpRequest, ServiceRecording, split_header
+from gaai.services.varying import Varying
+
+_MEANINGFUL = ("content-type", "location")
+# These follow from a body's varying fields, or from the day on which a file was checked out.
+_DERIVED = ("etag", "last-modified")
+_SHOWN_LINES = 12
+
+
+def describe_changes(old: ServiceRecording, new: ServiceRecording, varies: Sequence[str]) -> list[str]:
+    """A text for each request that now gets another status, type, redirect or body, or was not recorded."""
+    changes = []
+    for was, now in _pairs(*(Varying(varies).exchanges(each.exchanges) for each in (old, new))):
+        if was is None:
+            changes.append(f"{now.request}: not in the recording")
+        elif change := _change(was.reply, now.reply):
+            changes.append(f"{now.request}: {change}")
+    return changes
+
+
+def is_same(old: ServiceRecording, new: ServiceRecording, varies: Sequence[str]) -> bool:
+    """Whether the old recording replays all that the new one would, and no more."""
+    before, after = (Varying(varies).exchanges(each.exchanges) for each in (old, new))
+    if not old.concurrent and (new.concurrent or [e.request for e in before] != [e.request for e in after]):
+        return False
+    return len(before) == len(after) and all(
+        was and not _change(was.reply, now.reply) and _headers(was.reply) == _headers(now.reply)
+        for was, now in _pairs(before, after)
+    )
+
+
+def recorded_values(old: ServiceRecording, new: ServiceRecording, varies: Sequence[str]) -> dict[str, str]:
+    """For each value of a varying field in the new run, the one that the recording has in its place."""
+    values: dict[str, str] = {}
+    before, after = (Varying(varies).exchanges(each.exchanges) for each in (old, new))
+    raw = dict(zip(map(id, [*before, *after]), [*old.exchanges, *new.exchanges], strict=True))
+    for was, now in _pairs(before, after):
+        if was:
+            recorded, live = Varying(varies), Varying(varies)
+            recorded.exchanges([raw[id(was)]])
+            live.exchanges([raw[id(now)]])
+            values |= dict(zip(live.values, recorded.values, strict=False))
+    return values
+
+
+def _pairs(
+    before: Sequence[HttpExchange], after: Sequence[HttpExchange]
+) -> Iterator[tuple[HttpExchange | None, HttpExchange]]:
+    recorded: defaultdict[HttpRequest, deque[HttpExchange]] = defaultdict(deque)
+    for each in before:
+        recorded[each.request].append(each)
+    for each in after:
+        yield recorded[each.request].popleft() if recorded[each.request] else None, each
+
+
+def _headers(reply: HttpReply | None) -> list[str]:
+    return [line for line in reply.headers if split_header(line)[0] not in _DERIVED] if reply else []
+
+
+def _change(was: HttpReply | None, now: HttpReply | None) -> str:
+    if was is None or now is None:
+        return "" if was is now else "no reply came in time" if was else "a reply came, where none had"
+    if was.status != now.status:
+        return f"HTTP {now.status}, recorded as {was.status}"
+    for name in _MEANINGFUL:
+        if was.header(name) != now.header(name):
+            return f"the {name} is {now.header(name)!r}, recorded as {was.header(name)!r}"
+    old, new = "".join(was.text), "".join(now.text)
+    # How much of a stream came after the lesson had stopped reading is chance.
+    goes_on = (was.unfinished and new.startswith(old)) or (now.unfinished and old.startswith(new))
+    if was.base64 == now.base64 and (old == new or goes_on):
+        return ""
+    diff = islice(difflib.unified_diff(_lines(old), _lines(new), n=0, lineterm=""), 2, None)
+    shown = islice((f"  {line[:200]}" for line in diff if not line.startswith("@@")), _SHOWN_LINES)
+    return "\n".join(["another body", *shown])
+
+
+def _lines(text: str) -> list[str]:
+    with suppress(ValueError, RecursionError):
+        text = json.dumps(json.loads(text), indent=0, ensure_ascii=False)
+    return text.splitlines()[:2000]  # a diff's time grows with the square of this

@@ -1,0 +1,115 @@
+"""The address that one lesson has for one service: what replaying and passing on share."""
+
+import gzip
+import json
+import threading
+import zlib
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+
+from gaai.errors import GaaiError, Mistake
+from gaai.services import OPEN, loopback
+from gaai.services.exchanges import HttpReply, HttpRequest
+from gaai.services.hiding import Hider
+from gaai.services.settings import Service
+
+_PACKERS: dict[str, Callable[[bytes], bytes]] = {
+    "gzip": lambda data: gzip.compress(data, mtime=0),
+    "deflate": zlib.compress,
+}
+
+
+def accepted_encodings(call: loopback.Call) -> list[str]:
+    """The compressions that both the client and gaai can undo."""
+    return [name for name in _PACKERS if name in call.headers.get("Accept-Encoding", "")]
+
+
+class Endpoint(ABC):
+    """It does nothing until it is first called. After a `problem`, it hangs up on every request."""
+
+    def __init__(self, name: str, service: Service) -> None:
+        self.name, self.service = name, service
+        self.problem: GaaiError | None = None
+        self.is_used = False
+        self.unfinished: HttpRequest | None = None  # the last request, if its reply had no end
+        self._lock = threading.Lock()
+        self._opening = threading.Lock()
+        self._closed = False
+
+    @contextmanager
+    def serving(self) -> Iterator[str]:
+        """Yield the address."""
+        with loopback.listening(self._serve) as self._address:
+            try:
+                yield self._address
+            finally:
+                self._close()
+
+    @abstractmethod
+    def _secrets(self) -> set[str]:
+        """The credentials to hide."""
+
+    @abstractmethod
+    def _open(self) -> None:
+        """Get ready for the first request."""
+
+    @abstractmethod
+    def _answer(self, call: loopback.Call) -> None:
+        """Answer a request."""
+
+    def provenance(self) -> dict[str, str]:
+        """The arguments of `replayed`, if the replies come from a recording."""
+        return {}
+
+    def settle(self) -> None:
+        """Wait for what a lesson that went well has left undone."""
+        return
+
+    def _close(self) -> None:
+        self._closed = True
+
+    def _await_open(self) -> None:
+        with self._opening:
+            if self.problem:
+                raise self.problem
+            if not self.is_used:
+                self.is_used = True
+                try:
+                    self._hider = Hider(self.name, self._address, self._secrets())
+                    self._open()
+                except GaaiError as error:
+                    self._fail(error)
+                    raise
+
+    def _fail(self, error: GaaiError) -> None:
+        if not self._closed:
+            self.problem = self.problem or error
+
+    def _serve(self, call: loopback.Call) -> None:
+        try:
+            if call.path == OPEN:
+                self._await_open()
+                call.reply(200, [], json.dumps(self.provenance()).encode())
+                return
+            if call.headers.get("Upgrade", "").lower() == "websocket":
+                raise Mistake(f"a WebSocket to {self.name} can't be recorded", mend="use plain HTTP requests")
+            self._answer(call)
+        except GaaiError as error:
+            self._fail(error)
+        except Exception:
+            if not self._closed:  # else the lesson has ended in the middle of this request
+                raise
+
+    def _send(self, call: loopback.Call, reply: HttpReply) -> None:
+        body = self._hider.for_lesson(b"".join(reply.pieces))
+        if packed := (encoding := reply.header("content-encoding")) in accepted_encodings(call):
+            body = _PACKERS[encoding](body)
+        call.reply(reply.status, self._headers(reply, packed=packed), body)
+
+    def _stream(self, call: loopback.Call, reply: HttpReply, pieces: Iterable[bytes]) -> None:
+        call.stream(reply.status, self._headers(reply, packed=False), map(self._hider.for_lesson, pieces))
+
+    def _headers(self, reply: HttpReply, *, packed: bool) -> list[tuple[str, str]]:
+        headers = self._hider.headers_for_lesson(reply.headers)
+        return [(name, value) for name, value in headers if packed or name.lower() != "content-encoding"]

@@ -1,0 +1,78 @@
+import socket
+import threading
+from contextlib import ExitStack
+
+import pytest
+import uvicorn
+
+from gaai.errors import raise_any
+from gaai.services.passing import Passing
+from gaai.services.playback import Playback
+from gaai.services.real import RealService
+from gaai.services.settings import Service
+from tests.services import shop
+
+
+@pytest.fixture
+def start_shop():
+    """Serves a fresh shop in this process, and gives its URL."""
+    with ExitStack() as stack:
+
+        def start():
+            listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
+            config = uvicorn.Config(shop.app(), lifespan="off", log_config=None, ws="none")
+            server = uvicorn.Server(config)
+            thread = threading.Thread(target=server.run, args=([listener],))
+            thread.start()
+            stack.callback(thread.join)
+            stack.callback(setattr, server, "should_exit", True)
+            return f"http://127.0.0.1:{listener.getsockname()[1]}"
+
+        yield start
+
+
+class Bench:
+    """Records and replays a lesson that is a plain function of the service's address."""
+
+    def __init__(self, folder, url):
+        self.folder, self.url, self.settings = folder, url, {}
+
+    @property
+    def service(self):
+        return Service(**{"url": self.url} | self.settings)
+
+    @property
+    def text(self):
+        return (self.folder / "a.json").read_text(encoding="utf-8")
+
+    def record(self, lesson):
+        endpoint = Passing("shop", self.service, RealService("shop", self.service, self.folder, {}))
+        seen = self._run(endpoint, lesson)
+        self.recording = endpoint.recording()
+        (self.folder / "a.json").write_bytes(self.recording.text().encode())
+        return seen
+
+    def replay(self, lesson):
+        service = self.service.model_copy(update={"url": "$NOT_SET"})
+        return self._run(
+            Playback("shop", service, self.folder, "a.json", "gaai record", lambda: None), lesson
+        )
+
+    def both(self, lesson):
+        live = self.record(lesson)
+        assert self.replay(lesson) == live
+        return live
+
+    def _run(self, endpoint, lesson):
+        with endpoint.serving() as address:
+            try:
+                seen = lesson(address)
+                endpoint.settle()
+            finally:
+                raise_any(filter(None, [endpoint.problem]))
+        return seen
+
+
+@pytest.fixture
+def bench(tmp_path, start_shop):
+    return Bench(tmp_path, start_shop())
