@@ -122,6 +122,6 @@ class _LiveLessonServices(LessonServices):
     def amend(self, result: Result) -> Result:
         result = super().amend(result)
         for endpoint in self.endpoints:
-            if isinstance(endpoint, Passing) and endpoint.is_used and not result.problems:
+            if isinstance(endpoint, Passing) and endpoint.is_used and not endpoint.problem:
                 result = self.keep(endpoint, result)
         return result

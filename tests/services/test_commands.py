@@ -116,6 +116,16 @@ def test_a_live_check_passes_although_the_lesson_shows_what_varies(shop):
     shop.ok("check", "--live")
 
 
+def test_a_live_check_names_the_change_that_breaks_a_lesson(shop):
+    shop.step('import requests; int(requests.get(service("shop") + "/price").json()["price"])')
+    shop.ok("record")
+    shop.write("price", "free")
+    said = shop.gaai("check", "--live").err
+    assert (
+        "raised ValueError" in said and "the service shop has changed" in said and '+"price": "free"' in said
+    )
+
+
 @pytest.mark.parametrize(
     ("price", "settings", "said"),
     [
