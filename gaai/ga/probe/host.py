@@ -19,11 +19,12 @@ from gaai.ga.probe.environment import EMBEDDINGS, sealed_environment
 from gaai.ga.probe.exchange import HostFailed, Request
 from gaai.ga.probe.follow import FollowedLog
 from gaai.ga.probe.normalise import Normaliser, repeatable
-from gaai.ga.probe.settings import EMBEDDING_MODEL, PLACE, Limits
+from gaai.ga.probe.settings import EMBEDDING_MODEL, PLACE
 from gaai.ga.probe.wire import Wire
 from gaai.ga.reply import Reply
 from gaai.services import loopback
 from gaai.services.process import ProcessTree
+from gaai.services.settings import Limits
 
 _WARM = f"cache warmed|{steering.WARM_UP_FAILED}"
 # With an index the voicing search serves at once. Without one, it fails until its own warm-up ends.
@@ -53,7 +54,7 @@ class Launch:
     def secrets(self) -> set[str]:
         """The credentials that the host could come upon and repeat."""
         line = self.command if isinstance(self.command, str) else " ".join(map(str, self.command))
-        return credentials.in_text(line) | credentials.in_variables({**os.environ, **self.settings})
+        return credentials.in_text(line) | credentials.within_reach({**self.passed, **self.settings})
 
 
 class LiveHost:
@@ -151,7 +152,8 @@ class LiveHost:
             ),
             f'the log entry "Request finished" of {request}',
             seconds=self._limits.reply_seconds,
-            mend="have the host log to its console, with the traceparent header's trace id in its scopes",
+            mend="have the host log to its console, with the traceparent header's trace id in its scopes;"
+            " if a script starts it, begin that with #!/bin/bash, since sh may drop a logging setting",
         )
         if self._embedder and self._embedder.batches != self._batches:
             raise steering.lost_batch(f"it sent more with {request}")
