@@ -39,6 +39,7 @@ nav:
           - manual/runners.md
           - manual/pages.md
           - manual/pin.md
+          - manual/services.md
           - manual/cache.md
       - Reference:
           - manual/commands.md

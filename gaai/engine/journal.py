@@ -79,7 +79,7 @@ def to_result(lesson: Lesson, job: Job, log: RunLog, masks: Sequence[Mask]) -> R
 def _step(
     start: Started, end: Finished | Skipped, segments: list[str], clean: Callable[[Any], Any]
 ) -> StepResult:
-    step = StepResult(start.name, start.file, start.line, rules=start.rules)
+    step = StepResult(start.name, start.file, start.line, rules=start.rules, started=start.at)
     if isinstance(end, Skipped):
         end.reason.message = f"{step.title} did not run: {end.reason.message}"
         return replace(step, skipped=end.reason)

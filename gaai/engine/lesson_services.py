@@ -1,6 +1,7 @@
 """The services of one run of one lesson."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field, replace
@@ -107,7 +108,15 @@ def _masks(name: str, address: str) -> list[Mask]:
 
 
 def _with_provenance(steps: list[StepResult], endpoint: "Endpoint") -> list[StepResult]:
+    """Mark the steps that sent a request. What was asked before the first step may show in any."""
     if not (provenance := endpoint.provenance()):
         return steps
     replayed = Replayed(historical=False, **provenance)
-    return [replace(step, replays=tuple(dict.fromkeys((*step.replays, replayed)))) for step in steps]
+    starts = [step.started for step in steps]
+    senders = {bisect(starts, at) for at in endpoint.times}
+    return [
+        replace(step, replays=tuple(dict.fromkeys((*step.replays, replayed))))
+        if senders & {0, number}
+        else step
+        for number, step in enumerate(steps, 1)
+    ]

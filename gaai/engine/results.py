@@ -30,9 +30,9 @@ class StepResult:
     replays: tuple[Replayed, ...] = ()
     skipped: GaaiError | None = None
     rules: Rules = field(default_factory=Rules)
-    breaks: tuple[
-        int, ...
-    ] = ()  # the line of the output at which each prompt's part starts, and the last ends
+    # The line of the output at which each prompt's part starts, and at which the last one ends.
+    breaks: tuple[int, ...] = ()
+    started: float = field(default=0, compare=False, repr=False)  # tells which step sent a request
 
     @property
     def title(self) -> str:

@@ -11,7 +11,7 @@ from gaai.documents import Table
 from gaai.engine.config import find_config, read_config, with_variables
 from gaai.errors import GaaiError, Mistake
 from gaai.files import write_if_changed
-from gaai.services.settings import Service
+from gaai.services.settings import NamedServices
 from gaai.validation import validate
 
 FILE = "mkdocs.yml"
@@ -56,7 +56,7 @@ class Settings(_Strict):
     masks: list[Mask] = []
     notebooks: list[str] = []
     maths: bool = False
-    services: dict[str, Service] = {}
+    services: NamedServices = {}
     values: dict[str, Any] = {}
 
 

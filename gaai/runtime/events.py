@@ -1,5 +1,6 @@
 """What a lesson tells of its run. What it prints is cut into numbered segments, to which these refer."""
 
+import time
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -69,6 +70,7 @@ class Started:
     line: int
     segment: int
     rules: Rules
+    at: float = field(default_factory=time.time, compare=False)
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import gzip
 import json
 import threading
+import time
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
@@ -32,6 +33,7 @@ class Endpoint(ABC):
         self.name, self.service = name, service
         self.problem: GaaiError | None = None
         self.is_used = False
+        self.times: list[float] = []  # when each request came
         self.unfinished: HttpRequest | None = None  # the last request, if its reply had no end
         self._lock = threading.Lock()
         self._opening = threading.Lock()
@@ -92,6 +94,7 @@ class Endpoint(ABC):
                 self._await_open()
                 call.reply(200, [], json.dumps(self.provenance()).encode())
                 return
+            self.times.append(time.time())
             if call.headers.get("Upgrade", "").lower() == "websocket":
                 raise Mistake(f"a WebSocket to {self.name} can't be recorded", mend="use plain HTTP requests")
             self._answer(call)

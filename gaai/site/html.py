@@ -70,7 +70,9 @@ class HtmlRenderer:
     def step(self, lesson: Lesson, step: StepResult) -> str:
         shown = [(text, view and self._view(view, step)) for text, view in parts(step.output)]
         if not (
-            step.skipped or any(view is not None or terminal.plain(text).strip() for text, view in shown)
+            step.skipped
+            or step.replays
+            or any(view is not None or terminal.plain(text).strip() for text, view in shown)
         ):
             return ""
         source = None

@@ -75,6 +75,14 @@ def test_each_lesson_has_a_fresh_service_and_replay_starts_none(shop):
     assert len(pids) == 3 and all(is_gone(int(pid)) for pid in pids)
 
 
+def test_only_the_steps_that_ask_a_service_rest_on_its_recording(shop):
+    bodies = ["pass", 'requests.get(SHOP + "/cart")', "pass"]
+    steps = "".join(f"@step\ndef s{number}(): {body}\n" for number, body in enumerate(bodies))
+    shop.lesson(f'import requests\nSHOP = service("shop")\n{steps}', page="")
+    shop.ok("record")
+    assert [len(step.replays) for step in shop.result().steps] == [0, 1, 0]
+
+
 def test_replay_is_cached_until_its_recording_changes(shop):
     shop.step(PRICE)
     shop.ok("record")
