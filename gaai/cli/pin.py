@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gaai.console import count, lesson_progress, say
+from gaai.console import count, lesson_progress, note, say
 from gaai.errors import Drift, raise_any
 
 if TYPE_CHECKING:
@@ -13,17 +13,15 @@ if TYPE_CHECKING:
     from gaai.upstream.lock import Anchor, Place
 
 app = typer.Typer()
+_DIFF_LINES = 200
 
 
 @app.command(rich_help_panel="Studying a repository")
 def fetch() -> None:
     """Fetch the locked files of the pinned repository."""
-    from gaai.engine import load_course
-    from gaai.upstream.fetch import fetch as fetch_files
-    from gaai.upstream.lock import read_lock
+    from gaai.engine import load_course, pinning
 
-    course = load_course(Path.cwd())
-    say(fetch_files(course.checkout_folder, course.remote, course.upstream.commit, read_lock(course.root)))
+    say(pinning.fetch_locked(load_course(Path.cwd())))
 
 
 @app.command(rich_help_panel="Studying a repository")
@@ -42,8 +40,11 @@ def pin(
     if moving := outcome.old_commit != lock.commit:
         _report(outcome)
     verb = "Would lock" if dry_run else "Locked"
-    entries = f"{count(len(lock.files), 'file')} and {count(len(lock.citations), 'citation')}"
+    folders = f", {count(len(lock.folders), 'folder')}" if lock.folders else ""
+    entries = f"{count(len(lock.files), 'file')}{folders} and {count(len(lock.citations), 'citation')}"
     say(f"{verb} {entries} at {lock.commit[:12]}.")
+    for line in outcome.notes:
+        note(line)
     stale = [
         Drift("was recorded at another commit", file=file, mend="gaai record") for file in outcome.recordings
     ]
@@ -53,7 +54,10 @@ def pin(
 def _report(outcome: "Pinning") -> None:
     sections = {
         "Citations that moved": _moves(outcome.moved),
-        "Citations whose text changed; read what the pages say of them": _moves(outcome.changed),
+        "Citations whose text changed; read what the pages say of them": [
+            move + _diff(outcome.diffs.get(anchor))
+            for anchor, move in zip(outcome.changed, _moves(outcome.changed), strict=True)
+        ],
         "Citations that vanished or are no longer unique": [str(anchor) for anchor in outcome.vanished],
         "Outputs that drift": [problem.headline for problem in outcome.drift],
         "Lessons that no longer run": outcome.broken,
@@ -70,6 +74,14 @@ def _moves(citations: "dict[Anchor, tuple[Place, Place]]") -> list[str]:
         span = f": {_span(was)} → {_span(now)}" if now.first else ""
         lines.append(f"{anchor}{span}" + (f", now in {now.path}" if now.path != was.path else ""))
     return lines
+
+
+def _diff(lines: list[str] | None) -> str:
+    if lines is None:
+        return "\n    (no diff: the old commit could not be fetched)"
+    more = [f"… and {len(lines) - _DIFF_LINES} more lines"] if len(lines) > _DIFF_LINES else []
+    # The bar keeps a CI runner from reading a quoted line as one of its own commands.
+    return "".join(f"\n    | {line}" for line in lines[:_DIFF_LINES] + more)
 
 
 def _span(place: "Place") -> str:

@@ -1,21 +1,31 @@
 """Writing the lock file, and moving the pin. Both must expand the pages, to learn what they cite."""
 
+import difflib
+import os
+import re
+import shutil
 import tempfile
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from gaai.engine.course import Course
 from gaai.engine.drift import compare
 from gaai.engine.publication import Publication
+from gaai.engine.results import Result
 from gaai.engine.runs import Progress, run_lessons
-from gaai.engine.settings import write_commit
+from gaai.engine.settings import read_settings, write_commit
 from gaai.errors import Drift, GaaiError, raise_any
+from gaai.files import exclusive
+from gaai.upstream import git
 from gaai.upstream.checkout import Checkout, Repository
-from gaai.upstream.citations import Citations
+from gaai.upstream.citations import Citations, cited_text
 from gaai.upstream.fetch import check_out, fetch, is_ours
-from gaai.upstream.git import resolve
-from gaai.upstream.lock import Anchor, Lock, Place, read_lock, write_lock
+from gaai.upstream.lock import ROOT, Anchor, Lock, Place, read_lock, write_lock
+from gaai.upstream.relay import relayed
+from gaai.upstream.remote import Remote
 
 Expand = Callable[[Publication], object]
 """Expands the pages, which tells the publication what they cite."""
@@ -34,6 +44,14 @@ class Pinning:
     broken: list[str] = field(default_factory=list)
     recordings: list[str] = field(default_factory=list)
     problems: list[GaaiError] = field(default_factory=list)
+    diffs: dict[Anchor, list[str]] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+
+def fetch_locked(course: Course) -> str:
+    """See that the checkout holds what the lock lists, and say what was done."""
+    with _turn(course) as (course, _):
+        return fetch(course.checkout_folder, course.remote, course.upstream.commit, read_lock(course.root))
 
 
 def pin(
@@ -41,25 +59,57 @@ def pin(
 ) -> Pinning:
     """Lock what the course uses at a revision, or else at its pin."""
     raise_any(course.problems)
-    pinned, folder = course.upstream.commit, course.checkout_folder
-    old = read_lock(course.root)
-    with tempfile.TemporaryDirectory(prefix="gaai-pin-", ignore_cleanup_errors=True) as scratch:
-        if resolve(folder, pinned) == pinned and revision in (None, pinned):
-            checkout: Checkout = Repository(folder, Lock(pinned))
-        elif revision is None and old and old.commit == pinned and not is_ours(folder):
-            checkout = Checkout(folder, old)  # plain files can refresh a lock, but add no file to it
-        else:
-            commit = check_out(Path(scratch), course.remote, revision or pinned, old.files if old else ())
-            checkout = Repository(Path(scratch), Lock(commit))
-        pinning = _survey(course, checkout, old or Lock(checkout.commit), expand, progress)
-    if not dry_run:
-        # Fetching comes first: it is what can fail, and the course then stays as it was.
-        if isinstance(checkout, Repository) and is_ours(folder):
-            fetch(folder, course.remote, checkout.commit, pinning.lock)
-        if checkout.commit != pinned:
-            write_commit(course.root, pinned, checkout.commit)
-        write_lock(course.root, pinning.lock)
+    with _turn(course) as (course, scratch):
+        pinned, folder = course.upstream.commit, course.checkout_folder
+        old = read_lock(course.root)
+        with _opened(course, revision, old, scratch / "new") as checkout:
+            pinning = _survey(course, checkout, old or Lock(checkout.commit), expand, progress)
+            if old:
+                pinning = replace(pinning, diffs=_diffs(course, old, checkout, pinning, scratch / "old"))
+        if not dry_run:
+            # Fetching comes first: it is what can fail. The lock comes last: after an interruption, the next
+            # run then finds the old one, and reports the move.
+            if isinstance(checkout, Repository) and is_ours(folder):
+                fetch(folder, course.remote, checkout.commit, pinning.lock)
+            if checkout.commit != pinned:
+                write_commit(course.root, pinned, checkout.commit)
+            write_lock(course.root, pinning.lock)
     return pinning
+
+
+@contextmanager
+def _turn(course: Course) -> Iterator[tuple[Course, Path]]:
+    """Wait for other writing commands. Give the course with the pin that they left, and an empty folder."""
+    with ExitStack() as stack:
+        if os.access(course.root, os.W_OK):
+            stack.enter_context(exclusive(course.scratch() / "write.lock"))
+            # Inside the course, git finds the credentials that the user has set for that part of the disk.
+            parent = course.scratch("pin")
+            for left_by_a_kill in parent.iterdir():
+                shutil.rmtree(left_by_a_kill, ignore_errors=True)
+        else:
+            parent = None
+        scratch = stack.enter_context(tempfile.TemporaryDirectory(dir=parent, ignore_cleanup_errors=True))
+        yield replace(course, settings=read_settings(course.root, any_revision=True)), Path(scratch)
+
+
+@contextmanager
+def _opened(course: Course, revision: str | None, old: Lock | None, scratch: Path) -> Iterator[Checkout]:
+    """The repository at a revision: the course's checkout if that is there already, or else a new one."""
+    commit, folder = course.upstream.commit, course.checkout_folder
+    if git.resolve(folder, commit) != commit or revision not in (None, commit):
+        if revision is None and old and old.commit == commit and not is_ours(folder):
+            yield Checkout(folder, old)  # plain files can refresh a lock, but add no file to it
+            return
+        folder = scratch
+        commit = check_out(folder, course.remote, revision or commit, old.paths if old else ())
+    blobs = partial(git.blobs, folder)
+    if folder == scratch or is_ours(folder):
+        remote = Remote(folder, course.remote)
+        remote.prepare()
+        blobs = partial(remote.blobs, commit)
+    with relayed(blobs) as relay:
+        yield Repository(folder, Lock(commit), relay)
 
 
 def _survey(
@@ -83,8 +133,9 @@ def _survey(
         lock.add(old)  # what did not run may still need its entries
     for used in (checkout.used, *(result.pinned for result in results.values())):
         lock.add(used)
+    notes = list(_installed_twins(checkout, results.values()))
     if old.commit == lock.commit:
-        return Pinning(lock, old.commit, problems=problems)
+        return Pinning(lock, old.commit, problems=problems, notes=notes)
     pairs = {
         anchor: (was, lock.citations[anchor])
         for anchor, was in old.citations.items()
@@ -111,4 +162,44 @@ def _survey(
         broken=[name for name, result in results.items() if result.problems],
         recordings=recordings,
         problems=problems,
+        notes=notes,
     )
+
+
+def _installed_twins(checkout: Checkout, results: Iterable[Result]) -> Iterator[str]:
+    """A note for each package that lessons took from the installation although the pin has it."""
+    inputs = [name.replace(os.sep, "/") for result in results for name in result.observed.inputs]
+    imported = {
+        found[1] for name in inputs if (found := re.search(r"-packages/(\w+)(/__init__)?\.py$", name))
+    }
+    for path in checkout.tree if isinstance(checkout, Repository) else ():
+        found = re.fullmatch(r"(?:(src|lib|python)/)?(\w+)(/__init__)?\.py", path)
+        if found and found[2] in imported:
+            yield (
+                f"A lesson imports the installed {found[2]}, not the pinned one. "
+                f"To run the pinned one, add python_path: [{found[1] or ROOT}] under upstream."
+            )
+
+
+def _diffs(
+    course: Course, old: Lock, new: Checkout, pinning: Pinning, scratch: Path
+) -> dict[Anchor, list[str]]:
+    """The diff of each changed citation whose old text can still be had, from the checkout or the remote."""
+    paths = {was.path for was, _ in pinning.changed.values()}
+    contents: dict[str, bytes] = {}
+    for path in paths:
+        with suppress(GaaiError):
+            contents[path] = Checkout(course.checkout_folder, old).stored(path)
+    if lacking := paths - contents.keys():
+        with suppress(GaaiError):
+            check_out(scratch, course.remote, old.commit, lacking)
+            contents |= {path: Checkout(scratch, old).stored(path) for path in lacking}
+    diffs = {}
+    for anchor, (was, now) in pinning.changed.items():
+        if was.path in contents:
+            before = cited_text(contents[was.path], was.first, was.last).split("\n")
+            after = cited_text(new.stored(now.path), now.first, now.last).split("\n")
+            # The headers are left out: they count lines from the citation's start, not from the file's.
+            lines = list(difflib.unified_diff(before, after, lineterm="", n=2))[3:]
+            diffs[anchor] = ["…" if line.startswith("@@") else line for line in lines]
+    return diffs

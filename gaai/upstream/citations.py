@@ -4,12 +4,22 @@ import hashlib
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 from gaai.errors import Mistake, Unavailable
 from gaai.upstream.anchors import find_lines
-from gaai.upstream.checkout import Checkout
+from gaai.upstream.checkout import Checkout, is_lfs_pointer, lfs_refusal
+from gaai.upstream.git import without_user
 from gaai.upstream.lock import NAME, Anchor, Place
+
+_OTHER_GITLABS = {"salsa.debian.org", "invent.kde.org", "framagit.org", "code.videolan.org"}
+# Forges render these files, and rendered text has no line anchors.
+_RENDERED = re.compile(
+    r"\.(md|markdown|mdown|mdwn|mkdn?|mkdown|mdx|[rq]md|livemd|ronn|scd|workbook|litcoffee"
+    r"|re?st(\.txt)?|adoc|asciidoc|asc|org|textile|rdoc|creole|(media)?wiki|pod6?"
+    r"|[ct]sv|ipynb|svg|geojson|topojson|stl|mmd|mermaid)$",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -28,7 +38,7 @@ class Citations:
         self.locking = locking
         self.unverified: set[Anchor] = set()
         self.failed: set[Anchor] = set()
-        self._texts: dict[str, str] = {}
+        self._contents: dict[str, bytes] = {}
 
     def resolve(self, anchor: Anchor) -> Citation:
         """Find an anchor in the checkout, or in the lock alone if its file is missing."""
@@ -40,7 +50,10 @@ class Citations:
 
     def _resolve(self, anchor: Anchor) -> Citation:
         locked = self.checkout.lock.citations.get(anchor)
-        path = locked.path if locked and not self.locking else self.checkout.full_path(anchor.file)
+        if locked and not self.locking:
+            path = locked.path
+        else:
+            path = self.checkout.real_path(self.checkout.full_path(anchor.file))
         try:
             citation = self._find(anchor, path)
         except Unavailable:
@@ -55,35 +68,48 @@ class Citations:
         return citation
 
     def _find(self, anchor: Anchor, path: str) -> Citation:
-        if path not in self._texts:
-            self._texts[path] = self.checkout.read(path).decode("utf-8-sig", "replace").replace("\r\n", "\n")
-        text = self._texts[path]
-        first, last = find_lines(text, anchor)
-        cited = "\n".join(text.split("\n")[first - 1 : last]) if first else text
-        return Citation(Place(path, first, last, hashlib.sha256(cited.encode()).hexdigest()[:12]), cited)
+        if path not in self._contents:
+            self._contents[path] = self.checkout.stored(path)
+        content = self._contents[path]
+        # A file in LFS can be linked to, but it has no lines to find or show.
+        is_pointer = is_lfs_pointer(content)
+        if is_pointer and (anchor.text or anchor.symbol):
+            raise lfs_refusal(path)
+        first, last = find_lines(_text(content), anchor)
+        cited = cited_text(content, first, last)
+        place = Place(path, first, last, hashlib.sha256(cited.encode()).hexdigest()[:12])
+        return Citation(place, None if is_pointer else cited)
+
+
+def cited_text(content: bytes, first: int, last: int) -> str:
+    """These lines of a file, or all of it if they are 0."""
+    return "\n".join(_text(content).split("\n")[first - 1 : last]) if first else _text(content)
+
+
+def _text(content: bytes) -> str:
+    return content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
 
 
 def permalink(repository: str, commit: str, path: str, first: int = 0, last: int = 0) -> str:
     """The address of lines at a commit, in the form that the repository's forge uses."""
     base = _web_address(repository)
-    route, one, several = "blob", f"#L{first}", f"#L{first}-L{last}"
-    if "gitlab" in base:
+    host = (urlsplit(base).hostname or "").removeprefix("www.")
+    route, one, several, source = "blob", f"#L{first}", f"#L{first}-L{last}", "?plain=1"
+    if "gitlab" in host or host in _OTHER_GITLABS:
         route, several = "-/blob", f"#L{first}-{last}"
-    elif "//bitbucket.org" in base:
-        route, one, several = "src", f"#lines-{first}", f"#lines-{first}:{last}"
-    elif "//codeberg.org" in base:
-        route = "src/commit"
+    elif host == "bitbucket.org":
+        route, one, several, source = "src", f"#lines-{first}", f"#lines-{first}:{last}", ""
+    elif host == "codeberg.org" or {"gitea", "forgejo"} & set(host.split(".")):
+        route, source = "src/commit", "?display=source"
     address = f"{base}/{route}/{commit}/{quote(path)}"
     if not first:
         return address
-    # Forges render these files, and rendered text has no line anchors.
-    plain = "?plain=1" if path.lower().endswith((".md", ".rst", ".csv")) else ""
-    return address + plain + (several if last > first else one)
+    return address + (source if _RENDERED.search(path) else "") + (several if last > first else one)
 
 
 def _web_address(repository: str) -> str:
     if Path(repository).is_absolute():
         return Path(repository).as_uri()
-    address = re.sub(r"^[\w.-]+@([^:/]+):", r"https://\1/", repository)
+    address = re.sub(r"^(?:[\w.-]+@)?([^:/]+):(?!//)/?", r"https://\1/", repository)
     address = re.sub(r"^(?:ssh|git)://(?:[^@/]+@)?([^:/]+)(?::\d+)?", r"https://\1", address)
-    return re.sub(r"//[^@/]+@", "//", address).rstrip("/").removesuffix(".git")
+    return without_user(address).rstrip("/").removesuffix(".git")

@@ -8,23 +8,16 @@ import sys
 from collections.abc import Collection
 from pathlib import Path
 
-from gaai.errors import CannotRun, GaaiError, Mistake
-from gaai.files import exclusive
-from gaai.upstream.checkout import Checkout, blob_id
+from gaai.errors import CannotRun, GaaiError, Mistake, gathering
+from gaai.files import exclusive, write_if_changed
+from gaai.upstream.checkout import Checkout
 from gaai.upstream.git import git, resolve, tree
-from gaai.upstream.lock import Lock, read_lock
+from gaai.upstream.lock import ROOT, Lock, lies_in, read_lock
+from gaai.upstream.remote import Remote
+from gaai.upstream.trees import blob_id, content_of, files_under, is_litter
 
 _MARK = ".git/gaai"
-_SETTINGS = {
-    "core.autocrlf": "false",
-    "core.longpaths": "true",
-    "core.symlinks": "false",
-    "core.sparseCheckout": "true",
-    "core.sparseCheckoutCone": "false",
-    "gc.auto": "0",
-    "remote.origin.promisor": "true",
-    "remote.origin.partialCloneFilter": "blob:none",
-}
+_ASIDE = ".git/set-aside"
 
 
 def is_ours(folder: Path) -> bool:
@@ -44,8 +37,8 @@ def fetch(folder: Path, remote: str, commit: str, lock: Lock | None) -> str:
             mend="unset GAAI_CHECKOUT, or move that folder away",
         )
     with exclusive(folder / _MARK):
-        kept = _keep_edits(folder)
-        if check_out(folder, remote, commit, lock.files if lock else ()) != commit:
+        kept = _keep_edits(folder, lock.folders if lock else ())
+        if check_out(folder, remote, commit, lock.paths if lock else ()) != commit:
             raise Mistake(f"{commit} is not a commit", mend="pin the id of a commit, not of a tag")
     if current and (faults := _faults(folder, current)):
         raise Mistake("the lock file disagrees with the commit", detail="\n".join(faults), mend="gaai pin")
@@ -54,68 +47,42 @@ def fetch(folder: Path, remote: str, commit: str, lock: Lock | None) -> str:
 
 def check_out(folder: Path, remote: str, revision: str, paths: Collection[str]) -> str:
     """Check out these paths alone, and return the commit's id. Each stage can be run again after a kill."""
-    folder.mkdir(parents=True, exist_ok=True)
-    for stale in [*(folder / ".git").glob("*.lock"), *(folder / ".git").glob("refs/**/*.lock")]:
-        stale.unlink()
-    git(folder, "init", "--quiet")
-    for name, value in {**_SETTINGS, "remote.origin.url": remote}.items():
-        git(folder, "config", name, value)
-    info = folder / ".git/info"
-    info.mkdir(exist_ok=True)
-    (info / "attributes").write_bytes(b"* -text -filter -ident -working-tree-encoding\n")
-    patterns = ["/" + re.sub(r"([*?\[ ])", r"\\\1", path) for path in sorted(paths)]
-    (info / "sparse-checkout").write_bytes("\n".join(["!/*", *patterns, ""]).encode())
-    try:
-        commit = revision if resolve(folder, "HEAD") == revision else _download(folder, revision)
-        git(folder, "checkout", "--quiet", "--force", "--detach", commit)
-    except CannotRun as error:
-        raise _explain(folder, remote, revision, error) from None
+    source = Remote(folder, remote)
+    source.prepare()
+    commit = revision if resolve(folder, "HEAD") == revision else source.commit(revision)
+    files = tree(folder, commit)
+    folders = set(paths) - files.keys()
+    wanted = {*paths, *(path for path in files if any(lies_in(path, each) for each in folders))}
+    source.bring(commit, [files[path] for path in wanted & files.keys()])
+    patterns = ["/*" if path == ROOT else "/" + re.sub(r"([*?\[ ])", r"\\\1", path) for path in sorted(paths)]
+    write_if_changed(folder / ".git/info/attributes", "* -text -filter -ident -working-tree-encoding\n")
+    write_if_changed(folder / ".git/info/sparse-checkout", "\n".join(["!/*", *patterns, ""]))
+    git(folder, "checkout", "--quiet", "--force", "--detach", commit)
     return commit
 
 
-def _download(folder: Path, revision: str) -> str:
-    fetching = ["fetch", "--quiet", "--no-tags"]
-    if re.fullmatch(r"[0-9a-f]{7,39}", revision):
-        # A remote takes full ids only, so look this one up in a list of its commits.
-        git(folder, *fetching, "--filter=tree:0", "origin", "+refs/heads/*:refs/remotes/origin/*")
-        revision = git(folder, "rev-parse", "--verify", f"{revision}^{{commit}}").decode().strip()
-    git(folder, *fetching, "--depth=1", "--filter=blob:none", "--", "origin", revision)
-    return git(folder, "rev-parse", "--verify", "FETCH_HEAD^{commit}").decode().strip()
-
-
-def _explain(folder: Path, remote: str, revision: str, error: CannotRun) -> GaaiError:
-    remote, detail = (re.sub(r"//[^@/\s]+@", "//", text) for text in (remote, error.detail))
-    if not detail:
-        return error
-    try:
-        git(folder, "ls-remote", "origin", "HEAD")
-    except CannotRun:
-        return CannotRun(
-            f"the remote {remote} is out of reach",
-            detail=detail,
-            mend="check the network and the address; the site builds without the checkout",
-        )
-    return Mistake(f"{remote} did not give {revision}", detail=detail, mend="check that it has this commit")
-
-
 def _faults(folder: Path, lock: Lock) -> list[str]:
-    checkout, faults = Checkout(folder, lock), []
-    for path in lock.files:
-        try:
-            checkout.read(path)
-        except GaaiError as error:
-            faults.append(error.headline)
-    return faults
+    checkout = Checkout(folder, lock)
+    faults: list[GaaiError] = []
+    for paths, read in ((lock.files, checkout.stored), (lock.folders, checkout.read_folder)):
+        for path in paths:
+            with gathering(faults):
+                read(path)
+    return [fault.headline for fault in faults]
 
 
-def _keep_edits(folder: Path) -> list[str]:
-    """Set aside the files that differ from the commit, which the checkout would overwrite."""
+def _keep_edits(folder: Path, whole: Collection[str]) -> list[str]:
+    """Set aside what the checkout would overwrite, and what was added to a folder that is locked `whole`."""
     head, notes = resolve(folder, "HEAD"), []
-    for path, blob in (tree(folder, head) if head else {}).items():
-        file = folder / path
-        if file.is_file() and (found := blob_id(file.read_bytes())) != blob:
-            kept = file.replace(file.with_name(f"{file.name}.edited-{found[:7]}"))
-            notes.append(f"{file} was edited; that version is now {kept.name}")
+    blobs = tree(folder, head) if head else {}
+    for path in list(files_under(folder, ROOT)):
+        file, in_whole = folder / path, any(lies_in(path, each) for each in whole)
+        counts = path in blobs or (in_whole and not is_litter(path))
+        if counts and (found := blob_id(content_of(file))) != blobs.get(path):
+            kept = (folder / _ASIDE if in_whole else folder) / f"{path}.edited-{found[:7]}"
+            kept.parent.mkdir(parents=True, exist_ok=True)
+            file.replace(kept)
+            notes.append(f"{file} was {'edited' if path in blobs else 'added'}; that version is now {kept}")
     return notes
 
 
@@ -125,5 +92,8 @@ if __name__ == "__main__":
     except GaaiError as failure:
         print(failure, file=sys.stderr)
         sys.exit(failure.exit_code)
+    except OSError as failure:
+        print(failure, file=sys.stderr)
+        sys.exit(CannotRun.exit_code)
     except KeyboardInterrupt:
         sys.exit(130)

@@ -1,20 +1,45 @@
 """Calling git on one repository."""
 
+import errno
+import io
 import os
+import re
 import subprocess
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from gaai.errors import CannotRun
 
+PLAIN, EXECUTABLE, LINK, SUBMODULE, FOLDER = "100644", "100755", "120000", "160000", "40000"
 _TIME_LIMIT = 900
 # Git hooks export these, and they would turn every call on the course's own repository.
-_REPOSITORY_VARIABLES = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"}
+_REPOSITORY_VARIABLES = re.compile("GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|OBJECT_DIRECTORY|CONFIG)")
+
+
+@dataclass(frozen=True)
+class TreeEntry:
+    """What a commit has at a path."""
+
+    mode: str
+    id: str
+
+    @property
+    def is_blob(self) -> bool:
+        return self.mode not in (FOLDER, SUBMODULE)
 
 
 def git(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes:
-    """Run git in a folder and return what it prints."""
-    environment = {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
-    environment["GIT_TERMINAL_PROMPT"] = "0"
+    """Run git in a folder, with the user's credentials, and return what it prints."""
+    environment = {
+        name: value for name, value in os.environ.items() if not _REPOSITORY_VARIABLES.fullmatch(name)
+    }
+    environment |= {
+        "GIT_TERMINAL_PROMPT": "0",
+        "LANGUAGE": "en",  # some failures are told apart by their words
+        # Git would pass over a half-made repository, and find the course's.
+        "GIT_CEILING_DIRECTORIES": str(folder.resolve().parent),
+    }
     line = ["git", "-C", str(folder), "-c", "http.lowSpeedLimit=1", "-c", "http.lowSpeedTime=30", *arguments]
     try:
         done = subprocess.run(line, input=stdin, capture_output=True, env=environment, timeout=_TIME_LIMIT)
@@ -23,8 +48,16 @@ def git(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes:
     except subprocess.TimeoutExpired:
         raise CannotRun(f"git {arguments[0]} gave no answer in {_TIME_LIMIT} s", mend="try again") from None
     if done.returncode:
-        raise CannotRun(f"git {arguments[0]} failed", detail=done.stderr.decode(errors="replace"))
+        detail = without_user(done.stderr.decode(errors="replace"))
+        if re.search("No space left|quota exceeded|Out of diskspace", detail):
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(folder))
+        raise CannotRun(f"git {arguments[0]} failed", detail=detail)
     return done.stdout
+
+
+def without_user(text: str) -> str:
+    """A text whose addresses have lost their users and passwords."""
+    return re.sub(r"//[^/\s]+@", "//", text)
 
 
 def resolve(folder: Path, revision: str) -> str | None:
@@ -37,12 +70,29 @@ def resolve(folder: Path, revision: str) -> str | None:
         return None
 
 
-def tree(folder: Path, commit: str) -> dict[str, str]:
-    """The blob id of each file in a commit. A blobless clone answers this without the network."""
-    files = {}
-    for entry in git(folder, "ls-tree", "-r", "-z", commit).decode(errors="replace").split("\0")[:-1]:
+def entries(folder: Path, commit: str) -> dict[str, TreeEntry]:
+    """All that a commit has, by path. A blobless clone answers this without the network."""
+    found = {}
+    for entry in git(folder, "ls-tree", "-rtz", commit).decode(errors="surrogateescape").split("\0")[:-1]:
         head, path = entry.split("\t", 1)
-        _, kind, blob = head.split()
-        if kind == "blob":
-            files[path] = blob
-    return files
+        mode, _, name = head.split()
+        found[path] = TreeEntry(mode.lstrip("0"), name)
+    return found
+
+
+def tree(folder: Path, commit: str) -> dict[str, str]:
+    """The blob id of each file in a commit."""
+    return {path: each.id for path, each in entries(folder, commit).items() if each.is_blob}
+
+
+def blobs(folder: Path, ids: Sequence[str]) -> list[bytes]:
+    """The content of each of these blobs."""
+    stream = io.BytesIO(
+        git(folder, "cat-file", "--batch", stdin="".join(f"{each}\n" for each in ids).encode())
+    )
+    contents = []
+    for each in ids:
+        if not (size := stream.readline().split()[-1]).isdigit():
+            raise CannotRun(f"{folder} lacks the object {each}", mend="delete that checkout, and try again")
+        contents.append(stream.read(int(size) + 1)[:-1])
+    return contents

@@ -9,7 +9,8 @@ from gaai.files import read_text, write_if_changed
 from gaai.json_layout import laid_out, read_versioned
 
 NAME = "gaai.lock"
-VERSION = 1
+ROOT = "."
+VERSION = 2
 
 
 @dataclass(frozen=True, order=True)
@@ -38,18 +39,35 @@ class Place:
 
 @dataclass
 class Lock:
-    """The content of gaai.lock."""
+    """The content of gaai.lock.
+
+    `files` and `folders` have git's ids, and `listings` the paths that match each pattern. `links`, with
+    their targets, and `executables` are what a checkout can't be trusted to show on every system.
+    """
 
     commit: str
     files: dict[str, str] = field(default_factory=dict)
     absent: set[str] = field(default_factory=set)
     citations: dict[Anchor, Place] = field(default_factory=dict)
+    folders: dict[str, str] = field(default_factory=dict)
+    listings: dict[str, list[str]] = field(default_factory=dict)
+    links: dict[str, str] = field(default_factory=dict)
+    executables: set[str] = field(default_factory=set)
+
+    @property
+    def paths(self) -> list[str]:
+        """The files and folders that a checkout must hold."""
+        return [*self.files, *self.folders]
 
     def add(self, other: "Lock") -> None:
         """Take in another lock's entries."""
         self.files |= other.files
         self.absent |= other.absent
         self.citations |= other.citations
+        self.folders |= other.folders
+        self.listings |= other.listings
+        self.links |= other.links
+        self.executables |= other.executables
 
 
 def read_lock(root: Path) -> Lock | None:
@@ -64,7 +82,10 @@ def read_lock(root: Path) -> Lock | None:
     try:
         citations = {Anchor(**each["anchor"]): Place(**each["place"]) for each in stored["citations"]}
         lock = Lock(stored["commit"], dict(stored["files"]), set(stored["absent"]), citations)
-        if not all(map(is_inside, lock.files)):
+        if stored["version"] > 1:
+            lock.folders, lock.listings = dict(stored["folders"]), dict(stored["listings"])
+            lock.links, lock.executables = dict(stored["links"]), set(stored["executables"])
+        if not all(map(is_inside, [*lock.files, *lock.links, *lock.folders.keys() - {ROOT}])):
             raise ValueError("a path leaves the repository")
     except (KeyError, TypeError, ValueError) as error:
         raise damaged(f"not a lock file ({error})") from None
@@ -78,16 +99,31 @@ def write_lock(root: Path, lock: Lock) -> bool:
         for anchor, place in sorted(lock.citations.items())
     ]
     files, absent = dict(sorted(lock.files.items())), sorted(lock.absent)
+    second = {
+        "folders": dict(sorted(lock.folders.items())),
+        "listings": dict(sorted(lock.listings.items())),
+        "links": dict(sorted(lock.links.items())),
+        "executables": sorted(lock.executables),
+    }
+    # A release that knows version 1 alone goes on reading a lock without these, and refuses one with them.
+    is_second = any(second.values())
     stored = {
-        "version": VERSION,
+        "version": 2 if is_second else 1,
         "commit": lock.commit,
         "files": files,
         "absent": absent,
+        **(second if is_second else {}),
         "citations": citations,
     }
-    return write_if_changed(root / NAME, laid_out(stored, lambda part: part.depth > 1, indent="  "))
+    text = laid_out(stored, lambda part: part.in_list, indent="  ")
+    return write_if_changed(root / NAME, text)
 
 
 def is_inside(path: str) -> bool:
     """Whether a path is written as git writes it, and so stays inside the repository."""
     return not re.search(r"\\|\n|^[A-Za-z]:", path) and not {"", ".", "..", ".git"} & set(path.split("/"))
+
+
+def lies_in(path: str, folder: str) -> bool:
+    """Whether a path is somewhere under a folder of the repository."""
+    return folder == ROOT or path.startswith(f"{folder}/")

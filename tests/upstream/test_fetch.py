@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from gaai.errors import CannotRun, Mistake
-from gaai.upstream.fetch import fetch
+from gaai.upstream.fetch import check_out, fetch
 from gaai.upstream.git import git, tree
 from gaai.upstream.lock import Lock, write_lock
 from tests.throwaway import execute
@@ -69,3 +69,33 @@ def test_the_script_works_in_a_bare_clone_with_the_pin_of_mkdocs_yml(upstream, t
     assert execute(script, tmp_path, GA_REMOTE=upstream.url).code == 0
     assert (clone / ".ga" / WORDS).is_file()
     assert "already" in execute(script, tmp_path, GA_REMOTE=str(tmp_path / "nowhere")).out
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"uploadpack.allowAnySHA1InWant": "false", "uploadpack.allowFilter": "false"},
+        {"uploadpack.allowAnySHA1InWant": "false"},
+        {"uploadpack.allowFilter": "false"},
+        {"uploadpackfilter.allow": "false"},
+    ],
+)
+def test_a_server_may_refuse_ids_or_filters(upstream, tmp_path, monkeypatch, settings):
+    for name, value in settings.items():
+        upstream.git("config", name, value)
+    monkeypatch.setenv("GIT_CONFIG_PARAMETERS", "'protocol.version=0'")  # version 2 takes any id
+    tip = upstream.commit({WORDS: "beta\n"})
+    upstream.git("branch", "tip")
+    for revision, commit, text in [(upstream.pin, upstream.pin, "alpha\n"), ("tip", tip, "beta\n")]:
+        assert check_out(tmp_path / revision, upstream.url, revision, [WORDS]) == commit
+        assert (tmp_path / revision / WORDS).read_text() == text
+    assert check_out(tmp_path / "tip", upstream.url, upstream.pin[:8], [SHAPES]) == upstream.pin
+    with pytest.raises(Mistake, match="did not give 1111"):
+        check_out(tmp_path / "tip", upstream.url, "1" * 40, [])
+
+
+def test_a_half_made_checkout_is_not_taken_for_the_repository_around_it(upstream):
+    (upstream.folder / "checkout/.git").mkdir(parents=True)
+    (upstream.folder / "checkout/.git/gaai").touch()
+    fetch(upstream.folder / "checkout", upstream.url, upstream.pin, lock(upstream, WORDS))
+    assert (upstream.folder / "checkout" / WORDS).is_file()

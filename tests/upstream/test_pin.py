@@ -1,7 +1,11 @@
 import json
+import os
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
+from gaai.engine import load_course, pinning
+from gaai.files import exclusive
 from tests.throwaway import outputs
 
 RUNNER = """
@@ -95,7 +99,8 @@ def test_moving_the_pin_reports_what_that_changes(pinned, upstream):
     report = dry.out.replace("\r", "")
     for expected in [
         "moved: 1\n  'LIMIT = 3' in shapes.py: line 6 → line 7",
-        "them: 1\n  'area' in shapes.py: lines 3-4 → lines 3-5",
+        "them: 1\n  'area' in shapes.py: lines 3-4 → lines 3-5\n"
+        "    |  def area(r):\n    | +    r = abs(r)\n    |      return math.pi * r * r\n",
         "unique: 1\n  'OLD' in src/shapes.py",
         "expected/a.txt:2: changed: the text of step one",
         "again: 1\n  recordings/r.json",
@@ -121,3 +126,49 @@ def test_a_first_pin_may_be_a_tag_which_becomes_its_commit(course, upstream):
     course.ok("pin")
     assert f"commit: {upstream.pin}\n" in course.read("mkdocs.yml")
     course.ok("build")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="ssh is played by a shell script")
+def test_git_has_the_users_credentials_and_the_lesson_has_none(course, upstream, tmp_path):
+    ssh = tmp_path / "ssh"
+    ssh.write_text('[ "$SSH_AUTH_SOCK$FORGE_TOKEN" = agenttoken ] || exit 255\nexec sh -c "$2"\n')
+    credentials = {
+        "SSH_AUTH_SOCK": "agent",
+        "FORGE_TOKEN": "token",
+        "GIT_CONFIG_COUNT": "1",
+        "GIT_CONFIG_KEY_0": "core.sshCommand",
+        "GIT_CONFIG_VALUE_0": f"sh {ssh}",
+    }
+    course.configure(
+        upstream={"repository": f"git@example.invalid:{upstream.folder}", "commit": upstream.pin}
+    )
+    for ask in ('read("unused.txt")', 'path("src")'):  # into a new repository, then into the checkout
+        course.step(f"import os\npinned.{ask}\nassert not set({list(credentials)}) & set(os.environ)")
+        course.ok("pin", GIT_SSH_VARIANT="simple", **credentials)
+    assert list(json.loads(course.read("gaai.lock"))["folders"]) == ["src"]
+
+
+def test_a_pin_that_had_to_wait_starts_from_where_the_other_left_the_course(pinned, upstream):
+    loaded_before = load_course(pinned.root)
+    new = upstream.commit({"unused.txt": "changed\n"})
+    with ThreadPoolExecutor() as pool:
+        with exclusive(pinned.root / ".gaai/write.lock"):
+            waiting = pool.submit(pinning.pin, loaded_before, None, lambda _: None, dry_run=False)
+            assert not wait([waiting], timeout=1).done
+            pinned.edit("mkdocs.yml", upstream.pin, new)
+        assert waiting.result().lock.commit == new
+    assert new in pinned.read("gaai.lock")
+
+
+@pytest.mark.parametrize("written", [(), ("mkdocs.yml",)])
+def test_a_move_that_was_cut_short_is_finished_with_its_whole_report(pinned, upstream, written):
+    """The checkout has moved already, so the old side of the diff must come from the remote."""
+    before = {name: pinned.read(name) for name in ("mkdocs.yml", "gaai.lock") if name not in written}
+    new = upstream.commit({"src/shapes.py": "def area(r):\n    return 0\n\nLIMIT = 3\nOLD = 1\n"})
+    report, lock = pinned.ok("pin", new).out, pinned.read("gaai.lock")
+    for name, text in before.items():
+        pinned.write(name, text)
+    pinned.write(".gaai/pin/left/over", "")
+    assert pinned.ok("pin", *([] if written else [new])).out == report
+    assert "| +    return 0" in report and pinned.read("gaai.lock") == lock
+    assert not list(pinned.root.glob(".gaai/pin/*"))

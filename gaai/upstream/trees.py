@@ -1,0 +1,78 @@
+"""Git's ids and patterns for files and folders, computed without git."""
+
+import hashlib
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from gaai.upstream.git import FOLDER
+from gaai.upstream.lock import ROOT
+
+
+@dataclass(frozen=True)
+class Blob:
+    """A file, or a link with its target for content."""
+
+    mode: str
+    content: bytes
+
+
+def blob_id(content: bytes) -> str:
+    """The id that git gives a file's content."""
+    return _object_id(b"blob", content)
+
+
+def tree_id(blobs: Mapping[str, Blob], folder: str) -> str:
+    """The id that git gives a folder with these files, whose paths start with it."""
+    entries: dict[str, tuple[str, str]] = {}
+    below: dict[str, dict[str, Blob]] = defaultdict(dict)
+    for path, blob in blobs.items():
+        name, slash, rest = path.removeprefix(f"{folder}/").partition("/")
+        if slash:
+            below[name][rest] = blob
+        else:
+            entries[name] = blob.mode, blob_id(blob.content)
+    # Git sorts a folder as if its name ended in a slash.
+    entries |= {f"{name}/": (FOLDER, tree_id(inner, ROOT)) for name, inner in below.items()}
+    rows = sorted((name.encode(errors="surrogateescape"), *entry) for name, entry in entries.items())
+    body = [b"%s %s\0%s" % (mode.encode(), name.rstrip(b"/"), bytes.fromhex(id)) for name, mode, id in rows]
+    return _object_id(b"tree", b"".join(body))
+
+
+def files_under(checkout: Path, folder: str) -> Iterator[str]:
+    """The paths of what a folder of a checkout holds on disk. No link is followed."""
+    for name in os.listdir(checkout / folder) if (checkout / folder).is_dir() else ():
+        path = f"{folder}/{name}".removeprefix("./")
+        if name != ".git":
+            is_leaf = (checkout / path).is_symlink() or (checkout / path).is_file()
+            yield from [path] if is_leaf else files_under(checkout, path)
+
+
+def content_of(file: Path) -> bytes:
+    """What git would store of a file or a link."""
+    return os.fsencode(os.readlink(file)) if file.is_symlink() else file.read_bytes()
+
+
+def is_litter(path: str) -> bool:
+    """Whether Python or a file manager leaves such a file behind, unasked."""
+    return not {"__pycache__", ".DS_Store"}.isdisjoint(path.split("/"))
+
+
+def matching(pattern: str, paths: Iterable[str]) -> list[str]:
+    """The paths that match a pattern, in order. `*` stays within a name, and `**` is any number of them."""
+    return sorted(path for path in paths if _matches(pattern.split("/"), path.split("/")))
+
+
+def _matches(pattern: list[str], names: list[str]) -> bool:
+    if not pattern or not names:
+        return pattern == names
+    if pattern[0] == "**":
+        return len(pattern) == 1 or _matches(pattern[1:], names) or _matches(pattern, names[1:])
+    return fnmatchcase(names[0], pattern[0]) and _matches(pattern[1:], names[1:])
+
+
+def _object_id(kind: bytes, body: bytes) -> str:
+    return hashlib.sha1(b"%s %d\0" % (kind, len(body)) + body, usedforsecurity=False).hexdigest()
