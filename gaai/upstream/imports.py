@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from collections.abc import Mapping, Sequence
 from importlib.machinery import PathFinder
 from pathlib import Path, PurePosixPath
@@ -31,11 +32,20 @@ class _Guard:
     def __init__(self, folders: Mapping[str, Path]) -> None:
         self._folders = folders
 
+    def find_distributions(self, context: object = None) -> tuple[()]:
+        """Warn, and don't stop: many libraries ask importlib.metadata for their version when imported."""
+        name = str(getattr(context, "name", "")).lower().replace("-", "_")
+        if name.isidentifier() and self._is_pinned(name):
+            message = f"the pinned {name} runs, but importlib.metadata knows only an installed one's version"
+            warnings.warn_explicit(message, UserWarning, "upstream.python_path", 1)
+        return ()
+
+    def _is_pinned(self, name: str) -> bool:
+        found = PathFinder.find_spec(name, [str(each) for each in self._folders.values()])
+        return bool(found and found.origin)
+
     def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> None:
-        if path or name in sys.stdlib_module_names:
-            return
-        pinned = PathFinder.find_spec(name, [str(each) for each in self._folders.values()])
-        if pinned and pinned.origin:
+        if path or name in sys.stdlib_module_names or self._is_pinned(name):
             return
         for folder, place in self._folders.items():
             named = PurePosixPath(folder)

@@ -86,3 +86,10 @@ def test_pinning_tells_of_an_installed_twin_when_no_path_is_set(course, upstream
     course.step("import click, yaml")
     (note,) = pin(course, upstream, CLICK, []).notes
     assert "the installed click" in note and "python_path: [src]" in note
+
+
+def test_asking_the_installation_for_a_pinned_packages_version_gives_a_warning(course, upstream):
+    course.step("from importlib.metadata import version\nversion('pyyaml'), version('Click')")
+    pin(course, upstream, CLICK, ["src"])
+    (note,) = course.result().notes
+    assert "the pinned click runs, but importlib.metadata" in note
