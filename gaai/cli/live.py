@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from gaai.console import HAS_GA, HostCommand, Ids, Url, note
+from gaai.console import HAS_GA, ConfigFile, HostCommand, Ids, Url, note
 from gaai.errors import GaaiError, Mistake, raise_any
 from gaai.files import exclusive
 
@@ -28,13 +28,14 @@ def record(
         typer.Option(metavar="DIR", hidden=not HAS_GA, help="Take a host's replies from raw captures."),
     ] = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write here, not into recordings/.")] = None,
+    config_file: ConfigFile = None,
 ) -> None:
     """Run lessons against the real services, and write what they ask into recordings/."""
     from gaai.engine import load_course, run_lessons
     from gaai.engine.live_services import LiveServices
     from gaai.services.store import FOLDER
 
-    course = load_course(Path.cwd())
+    course = load_course(Path.cwd(), config_file=config_file)
     lessons, folder = course.select(ids), out or course.root / FOLDER
     with_hosts = _wants_hosts(course, host_command, url, from_captures)
     if folder.exists() and not folder.is_dir():

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gaai.console import count, lesson_progress, note, say
+from gaai.console import ConfigFile, count, lesson_progress, note, say
 from gaai.errors import Drift, raise_any
 
 if TYPE_CHECKING:
@@ -17,23 +17,24 @@ _DIFF_LINES = 200
 
 
 @app.command(rich_help_panel="Studying a repository")
-def fetch() -> None:
+def fetch(config_file: ConfigFile = None) -> None:
     """Fetch the locked files of the pinned repository."""
     from gaai.engine import load_course, pinning
 
-    say(pinning.fetch_locked(load_course(Path.cwd())))
+    say(pinning.fetch_locked(load_course(Path.cwd(), config_file=config_file)))
 
 
 @app.command(rich_help_panel="Studying a repository")
 def pin(
     commit: Annotated[str | None, typer.Argument(help="Move the pin to this commit, branch or tag.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, and change nothing.")] = False,
+    config_file: ConfigFile = None,
 ) -> None:
     """Lock the files that lessons read and the lines that they cite; or move the pin."""
     from gaai.engine import load_course, pinning
     from gaai.site.commands import expand_pages
 
-    course = load_course(Path.cwd(), any_revision=True)
+    course = load_course(Path.cwd(), config_file=config_file, any_revision=True)
     with lesson_progress(len(course.lessons)) as progress:
         outcome = pinning.pin(course, commit, expand_pages, dry_run=dry_run, progress=progress)
     lock = outcome.lock

@@ -16,6 +16,7 @@ from gaai.engine.prompts import is_as_typed
 from gaai.engine.results import Output, Result, StepResult
 from gaai.engine.settings import Mask
 from gaai.errors import CannotRun, Drift, GaaiError, Mistake
+from gaai.runtime.blame import cell_file
 from gaai.runtime.events import Ended, Event, Failed, Finished, Skipped, Started, View, Warned
 from gaai.runtime.job import JOURNAL_FULL, Cell, Exit, Job
 
@@ -59,7 +60,7 @@ def to_result(lesson: Lesson, job: Job, log: RunLog, masks: Sequence[Mask]) -> R
                 problems.append(event.problem)
                 event.problem.step = started.name if started else None
             case Warned():
-                notes.append(event.text.rstrip())
+                notes.append(_at_page_lines(event.text.rstrip(), job))
             case Ended():
                 ended = event
     if log.exit.limit or ended is None:
@@ -98,6 +99,14 @@ def _step(
     output = Output(re.sub(r"\r+(\n|\Z)", r"\1", text) if "\r" in text else text, clean(end.figures), views)
     breaks = tuple(lines[number] for number in end.breaks)
     return replace(step, output=output, replays=tuple(dict.fromkeys(end.replays)), breaks=breaks)
+
+
+def _at_page_lines(warning: str, job: Job) -> str:
+    lines = {cell_file(cell): cell.line for cell in job.cells}
+    place = re.match(r"(<.*?>):(\d+)", warning)
+    if place and place[1] in lines:
+        return f"{job.page}:{lines[place[1]] + int(place[2])}{warning[place.end() :]}"
+    return warning
 
 
 def _as_typed(step: StepResult, cell: Cell, problems: list[GaaiError]) -> StepResult:

@@ -6,17 +6,18 @@ import re
 import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
+from gaai.engine.config import read_config, with_variables
 from gaai.engine.course import Course
 from gaai.engine.drift import compare
 from gaai.engine.publication import Publication
 from gaai.engine.results import Result
 from gaai.engine.runs import Progress, run_lessons
-from gaai.engine.settings import read_settings, write_commit
+from gaai.engine.settings import settings_of, write_commit
 from gaai.errors import Drift, GaaiError, raise_any
 from gaai.files import exclusive
 from gaai.upstream import git
@@ -72,7 +73,7 @@ def pin(
             if isinstance(checkout, Repository) and is_ours(folder):
                 fetch(folder, course.remote, checkout.commit, pinning.lock)
             if checkout.commit != pinned:
-                write_commit(course.root, pinned, checkout.commit)
+                write_commit(course.config_file, pinned, checkout.commit)
             write_lock(course.root, pinning.lock)
     return pinning
 
@@ -80,17 +81,14 @@ def pin(
 @contextmanager
 def _turn(course: Course) -> Iterator[tuple[Course, Path]]:
     """Wait for other writing commands. Give the course with the pin that they left, and an empty folder."""
-    with ExitStack() as stack:
-        if os.access(course.root, os.W_OK):
-            stack.enter_context(exclusive(course.scratch() / "write.lock"))
-            # Inside the course, git finds the credentials that the user has set for that part of the disk.
-            parent = course.scratch("pin")
-            for left_by_a_kill in parent.iterdir():
-                shutil.rmtree(left_by_a_kill, ignore_errors=True)
-        else:
-            parent = None
-        scratch = stack.enter_context(tempfile.TemporaryDirectory(dir=parent, ignore_cleanup_errors=True))
-        yield replace(course, settings=read_settings(course.root, any_revision=True)), Path(scratch)
+    with exclusive(course.scratch() / "write.lock"):
+        # Inside the course, git finds the credentials that the user has set for that part of the disk.
+        parent = course.scratch("pin")
+        for left_by_a_kill in parent.iterdir():
+            shutil.rmtree(left_by_a_kill, ignore_errors=True)
+        with tempfile.TemporaryDirectory(dir=parent, ignore_cleanup_errors=True) as scratch:
+            settings = settings_of(with_variables(read_config(course.config_file)), any_revision=True)
+            yield replace(course, settings=settings), Path(scratch)
 
 
 @contextmanager
@@ -142,7 +140,9 @@ def _survey(
         if anchor in lock.citations
     }
     replays = [replay for result in results.values() for step in result.steps for replay in step.replays]
-    recordings = sorted({each.file for each in replays if not each.historical and each.commit != lock.commit})
+    recordings = sorted(
+        {each.file for each in replays if not each.historical and each.commit not in ("", lock.commit)}
+    )
     replayed_files = {each.file for each in replays}
     return Pinning(
         lock,

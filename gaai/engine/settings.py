@@ -88,7 +88,7 @@ def locate_value(root: Path, path: Sequence[str | int]) -> tuple[str, int | None
 
 def write_commit(config_file: Path, old: str, new: str) -> None:
     """Move the pin, leaving every other byte of mkdocs.yml as it is."""
-    config_file = config_file if config_file.is_file() else find_config(config_file)
+    config_file = find_config(config_file) if config_file.is_dir() else config_file
     root, (file, line) = (
         config_file.parent,
         plugin_table(read_config(config_file)).locate(["upstream", "commit"]),
