@@ -14,6 +14,7 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, macos-latest, windows-latest]
+        python: ["3.11", "3.14"]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 60
     defaults:
@@ -22,12 +23,12 @@ jobs:
     env:
       PYTHONUTF8: "1"
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
+          python-version: ${{ matrix.python }}
           cache: pip
           cache-dependency-path: requirements/*.txt
       - if: runner.os == 'Windows'
@@ -40,10 +41,34 @@ jobs:
         run: scripts/fetch_ga.sh
       - name: Check the lessons
         id: check
-        run: gaai check --require-citations
+        run: gaai check --require-citations --report "$RUNNER_TEMP/drift.html"
+      - if: failure()
+        uses: actions/upload-artifact@v7
+        with:
+          name: drift-${{ matrix.os }}-${{ matrix.python }}
+          path: ${{ runner.temp }}/drift.html
+          if-no-files-found: ignore
       - name: Lint
         if: ${{ !cancelled() && steps.check.outcome != 'skipped' }}
         run: make lint
       - name: Test
         if: ${{ !cancelled() && steps.check.outcome != 'skipped' }}
         run: make test
+
+  # What the cache can observe depends on the standard library of each version.
+  cache:
+    strategy:
+      fail-fast: false
+      matrix:
+        python: ["3.12", "3.13"]
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: ${{ matrix.python }}
+      - run: make setup-dev
+      - run: .venv/bin/python -m pytest -n auto tests/engine/test_cache.py

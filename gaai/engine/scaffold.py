@@ -22,8 +22,8 @@ def new_course(folder: Path) -> list[str]:
     for path in visible_files(_TEMPLATE):
         text = read_text(path).replace("@REQUIREMENT@", json.dumps(origin.requirement))
         text = text.replace("@PYTHON@", f"{sys.version_info.major}.{sys.version_info.minor}")
-        # Packaging and type checkers would take these files for the project's own under their real names.
-        files[shown_path(path, _TEMPLATE).replace("dot-", ".").removesuffix(".in")] = text.encode()
+        # Packaging would take these files for the project's own under their real names.
+        files[shown_path(path, _TEMPLATE).replace("dot-", ".")] = text.encode()
     wanted = [folder / name for name in (*files, FOLDER)]
     taken = [path for path in wanted if path.exists() or path.is_symlink()]
     taken += {parent for path in wanted for parent in path.parents if parent.is_file()}

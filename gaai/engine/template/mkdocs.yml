@@ -1,10 +1,10 @@
 site_name: My course
-# site_url: https://NAME.github.io/REPOSITORY/
+site_url: !ENV [SITE_URL, ""]  # the workflow sets it
 
 theme:
   name: material
   font: false
-  features: [navigation.instant, navigation.footer, navigation.prune, content.code.copy]
+  features: [navigation.instant, navigation.footer, navigation.prune, content.code.copy, content.code.annotate]
   palette:
     - media: "(prefers-color-scheme: light)"
       scheme: default
@@ -13,11 +13,20 @@ theme:
       scheme: slate
       toggle: {icon: material/weather-sunny, name: Switch to light}
 
+markdown_extensions:
+  - attr_list
+  - md_in_html
+  - pymdownx.highlight
+  - pymdownx.inlinehilite
+  - pymdownx.tabbed: {alternate_style: true}
+  - toc: {permalink: true}
+
 plugins:
   - search
   - macros
   - gaai:
       timeout: 120
+      maths: true
       # To study a repository, pin it here and run `gaai pin`:
       # upstream:
       #   repository: https://github.com/OWNER/NAME

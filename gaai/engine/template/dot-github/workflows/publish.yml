@@ -12,22 +12,36 @@ permissions:
 jobs:
   check:
     runs-on: ubuntu-latest
+    permissions:
+      contents: read
+      pages: read
     env:
       GAAI_SOURCE: @REQUIREMENT@
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "@PYTHON@"
       - run: pip install "$GAAI_SOURCE" -r requirements.txt
       - if: hashFiles('gaai.lock') != ''
         run: gaai fetch
-      - run: gaai check --require-citations
-      - run: gaai build
+      - run: gaai check --require-citations --report "$RUNNER_TEMP/drift.html"
+      - if: failure()
+        uses: actions/upload-artifact@v7
+        with:
+          name: drift
+          path: ${{ runner.temp }}/drift.html
+          if-no-files-found: ignore
       - if: github.event_name == 'push'
-        uses: actions/upload-pages-artifact@v3
+        id: pages
+        uses: actions/configure-pages@v6
+      - run: gaai build
+        env:
+          SITE_URL: ${{ steps.pages.outputs.base_url }}
+      - if: github.event_name == 'push'
+        uses: actions/upload-pages-artifact@v5
         with:
           path: site
 
@@ -44,4 +58,4 @@ jobs:
       url: ${{ steps.pages.outputs.page_url }}
     steps:
       - id: pages
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
