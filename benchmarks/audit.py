@@ -2,8 +2,8 @@
 
     python benchmarks/audit.py [--size N]
 
-It exits 1 if the two disagree, if the audit takes more than a fifth of the loop's time, or if the
-whole command needs 500 MB.
+It exits 1 if the two disagree, if trying the other answers takes more than a fifth of the loop's time, or
+if the whole command takes five times the loop's time or needs 500 MB.
 """
 
 import argparse
@@ -27,6 +27,7 @@ from gaai.ga.gate import BANNED_PHRASES, DEGRADED_MARKERS, Gate, load_corpus
 from gaai.ga.gate.pool import Pool, members
 
 MOST_TIME = 1 / 5
+MOST_COMMAND_TIME = 5
 MOST_MEGABYTES = 500
 ROUNDS = 3
 NOTES = ["C", "Db", "D", "Eb", "E", "F", "F#", "G", "Ab", "A", "Bb", "B"]
@@ -161,12 +162,13 @@ def main() -> None:
     same = [list(members(each)) for each in sets] == plain and reported == wanted
     print(f"{size} prompts × {size} answers, {sum(map(len, plain)):,} pairs accepted")
     print(f"nested loop    {loop_time:6.2f} s")
-    print(f"audit          {audit_time:6.2f} s   {audit_time / loop_time:.2f} of the loop's time")
+    print(f"other answers  {audit_time:6.2f} s   {audit_time / loop_time:.2f} of the loop's time")
     print(f"same result    {'yes' if same else 'NO'}")
-    print(
-        f"whole command  {command_time:6.2f} s   {megabytes:.0f} MB, {report['summary']['mutants']:,} mutants"
-    )
-    sys.exit(not same or audit_time > MOST_TIME * loop_time or megabytes >= MOST_MEGABYTES)
+    proposals = sum(each["proposal"] is not None for each in report["prompts"])
+    print(f"whole command  {command_time:6.2f} s   {command_time / loop_time:.1f} times the loop's time")
+    print(f"  {megabytes:.0f} MB, {report['summary']['mutants']:,} mutants, {proposals:,} proposals")
+    slow = audit_time > MOST_TIME * loop_time or command_time > MOST_COMMAND_TIME * loop_time
+    sys.exit(not same or slow or megabytes >= MOST_MEGABYTES)
 
 
 if __name__ == "__main__":

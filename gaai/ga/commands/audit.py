@@ -2,7 +2,8 @@
 
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
@@ -13,9 +14,11 @@ import typer
 from gaai.errors import GaaiError, Mistake, gathering, raise_any
 
 if TYPE_CHECKING:
-    from gaai.ga.gate import Corpus, Gate
-    from gaai.ga.gate.answers import JudgedAnswer
+    from gaai.ga.gate import Corpus
     from gaai.ga.gate.saved import Saved
+    from gaai.ga.reply import Reply
+
+    Ask = Callable[[str], Reply]
 
 
 class Format(StrEnum):
@@ -31,7 +34,7 @@ def audit(
     corpus: Annotated[Path, typer.Argument(help="Prompts and their checks, in GA's or promptfoo's format.")],
     answers: Annotated[
         list[Path] | None,
-        typer.Option(metavar="FILE", help="JSON Lines, CSV, a recording or a folder of recordings."),
+        typer.Option(metavar="FILE", help="JSON Lines, CSV, promptfoo's results, or recordings."),
     ] = None,
     url: Annotated[
         str | None, typer.Option("--url", metavar="URL", help="Ask the chatbot at this address instead.")
@@ -59,16 +62,29 @@ def audit(
     timeout: Annotated[
         float, typer.Option(min=0.01, max=3600, metavar="SECONDS", help="How long to wait for a reply.")
     ] = 180,
+    model: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Ask --url for this model, through OpenAI's API.")
+    ] = None,
+    key_env: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The variable with its key, if not OPENAI_API_KEY.")
+    ] = None,
+    provider: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Whose answers to take from promptfoo's results.")
+    ] = None,
 ) -> None:
     """Measure which wrong answers a prompt corpus lets through."""
     from gaai.ga.gate import reports, threshold
-    from gaai.ga.gate.answers import saved_answers
+    from gaai.ga.gate.answers import asked_answers, of_provider, saved_answers
     from gaai.ga.gate.audit import audit as run_audit
     from gaai.ga.gate.formats import gate_for
     from gaai.ga.gate.mutants import is_about_music
 
     if bool(answers) == (url is not None):
         raise Mistake("the answers need one source", mend="give either --answers FILE or --url URL")
+    if url is None and model is not None:
+        raise Mistake("--model needs an address", mend="give --url URL in place of --answers")
+    if model is None and (key_env is not None or "/chat/completions" in (url or "")):
+        raise Mistake("OpenAI's API needs the name of a model", mend="give --url URL --model NAME")
     if output and output.resolve() in [path.resolve() for path in (corpus, *(answers or ()))]:
         raise Mistake("the report would replace this input", file=output, mend="give --output another name")
     share = None if fail_under is None else threshold.parse_share(fail_under)
@@ -77,11 +93,12 @@ def audit(
     try:
         prompts, saved = _read(corpus, answers or [], warnings)
         gate = gate_for(prompts, strictly=strict, degraded=degraded or [], signatures=signatures)
-        found = (
-            saved_answers(prompts, saved, gate, warnings)
-            if url is None
-            else _ask(prompts, url, timeout, gate, warnings)
-        )
+        saved = of_provider(saved, provider, warnings)
+        if url is None:
+            found = saved_answers(prompts, saved, gate, warnings)
+        else:
+            with _asking(url, model, key_env, timeout) as ask:
+                found = asked_answers(prompts, _timed(ask), gate, warnings, whole_gate=model is None)
     finally:
         for warning in warnings:
             print(f"warning: {warning}", file=sys.stderr)
@@ -129,25 +146,34 @@ def _saved(path: Path, warnings: list[GaaiError]) -> Iterator["Saved"]:
                 yield Saved(prompt=message, intent=intent, reply=reply)
 
 
-def _ask(
-    corpus: "Corpus", url: str, seconds: float, gate: "Gate", warnings: list[GaaiError]
-) -> dict[int, "JudgedAnswer"]:
-    from gaai.ga.gate.answers import asked_answers
+@contextmanager
+def _asking(url: str, model: str | None, key_env: str | None, seconds: float) -> Iterator["Ask"]:
+    if model is not None:
+        from gaai.ga.gate.completions import asking
+
+        with asking(url, model, key_env, seconds) as complete:
+            yield complete
+        return
+
     from gaai.ga.probe import connect
     from gaai.ga.probe.exchange import HostFailed
-    from gaai.ga.reply import Reply
+
+    def ask(prompt: str) -> "Reply":
+        try:
+            return host.ask(prompt)
+        except HostFailed as error:
+            raise ConnectionError(error.message) from None
 
     with connect(url, reply_seconds=seconds) as host:
+        yield ask
 
-        def ask(prompt: str) -> Reply:
-            start = time.monotonic()
-            try:
-                reply = host.ask(prompt)
-            except HostFailed as error:
-                raise ConnectionError(error.message) from None
-            return replace(reply, elapsed_ms=1000 * (time.monotonic() - start))
 
-        return asked_answers(corpus, ask, gate, warnings)
+def _timed(ask: "Ask") -> "Ask":
+    def timed(prompt: str) -> "Reply":
+        start = time.monotonic()
+        return replace(ask(prompt), elapsed_ms=1000 * (time.monotonic() - start))
+
+    return timed
 
 
 def _write(report: str, output: Path | None) -> None:

@@ -1,18 +1,18 @@
 """Getting each entry its answer and its verdict, from what was saved or from a running chatbot."""
 
 import difflib
-import json
-import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from gaai.errors import CannotRun, GaaiError, Mistake
+from gaai.errors import CannotRun, GaaiError, Mistake, choose_from
 from gaai.ga.gate import dotnet
+from gaai.ga.gate.checks import Failure
 from gaai.ga.gate.corpus import Corpus
 from gaai.ga.gate.entry import CorpusEntry
+from gaai.ga.gate.matching import EntryIndex
 from gaai.ga.gate.saved import Saved
+from gaai.ga.gate.signatures import no_signatures
 from gaai.ga.gate.verdicts import Gate, Verdict
 from gaai.ga.reply import Reply
 
@@ -31,6 +31,21 @@ class JudgedAnswer:
     by_intent: Mapping[str, str] = field(default_factory=dict)
 
 
+def of_provider(saved: list[Saved], provider: str | None, warnings: list[GaaiError]) -> list[Saved]:
+    """Keep one provider's part of promptfoo's results: by default, that of the first by name."""
+    # Rows are written as answers arrive, so their order may differ from run to run.
+    files = dict(sorted({each.result.provider: each.file for each in saved if each.result}.items()))
+    if provider is not None and provider not in files:
+        mend = choose_from(provider, files) if files else "give promptfoo's results as --answers"
+        raise Mistake(f'no result is from the provider "{provider}"', mend=mend)
+    if provider is None and files:
+        provider, *others = files
+        if others:
+            message = f'only the answers of "{provider}" are audited, not those of {", ".join(others)}'
+            warnings.append(Mistake(message, file=files[provider], mend="choose one with --provider"))
+    return [each for each in saved if not each.result or each.result.provider == provider]
+
+
 def saved_answers(
     corpus: Corpus, saved: Iterable[Saved], gate: Gate, warnings: list[GaaiError]
 ) -> dict[int, JudgedAnswer]:
@@ -38,29 +53,22 @@ def saved_answers(
 
     An entry with `routes_to` takes a reply that was steered to that intent before one that wasn't.
     """
-    exact: dict[str, list[CorpusEntry]] = defaultdict(list)
-    loose: dict[str, list[CorpusEntry]] = defaultdict(list)
-    for entry in corpus.entries:
-        exact[entry.prompt].append(entry)
-        for key in {_loosely(name) for name in (entry.prompt, *entry.aliases)}:
-            loose[key].append(entry)
-    # A name that two different prompts share is neither's.
-    loose = {key: entries for key, entries in loose.items() if len({each.prompt for each in entries}) == 1}
-
-    found: dict[int, list[Saved]] = defaultdict(list)
+    index = EntryIndex(corpus.entries)
+    found: dict[int, dict[int, list[Saved]]] = defaultdict(lambda: defaultdict(list))
     strays = []
     for each in saved:
-        entries = exact.get(each.prompt) or loose.get(_loosely(each.prompt), [])
+        entries, doubt = index.find(each)
         for entry in entries:
-            found[entry.number].append(each)
+            found[entry.number][doubt].append(each)
         # A recording holds whatever else its course asks.
         if not entries and each.reply is None:
             strays.append(each)
-    warnings += (_stray(each, exact if count < _SUGGESTIONS else ()) for count, each in enumerate(strays))
+    warnings += (_stray(each, index.exact if n < _SUGGESTIONS else ()) for n, each in enumerate(strays))
 
     answers = {}
     for entry in corpus.entries:
-        if not entry.skip and (answer := _judged(entry, found[entry.number], gate, warnings)):
+        surest = found[entry.number][min(found[entry.number], default=0)]
+        if not entry.skip and (answer := _judged(entry, surest, gate, warnings)):
             answers[entry.number] = answer
     if not answers:
         mend = "check that the answers' prompts are the corpus's, word for word"
@@ -69,27 +77,39 @@ def saved_answers(
 
 
 def asked_answers(
-    corpus: Corpus, ask: Callable[[str], Reply], gate: Gate, warnings: list[GaaiError]
+    corpus: Corpus,
+    ask: Callable[[str], Reply],
+    gate: Gate,
+    warnings: list[GaaiError],
+    *,
+    whole_gate: bool = True,
 ) -> dict[int, JudgedAnswer]:
-    """Ask each prompt that isn't skipped, one at a time, and apply the whole gate."""
+    """Ask each prompt that isn't skipped, in turn, and apply the whole gate or its checks of the text."""
     answers = {}
     silent: list[Verdict] = []
-    entries = [entry for entry in corpus.entries if not entry.skip]
+    entries = [entry for entry in corpus.entries if not entry.skip and entry.authored.prompt_known]
+    if not whole_gate:
+        gate = replace(gate, signatures=no_signatures)
+        entries = list(map(_without_route, entries))
     for entry in entries:
         if len(silent) == PATIENCE:
             break
         verdict, reply = gate.examine(entry, ask)
-        answers[entry.number] = JudgedAnswer(verdict, _text(reply), whole_gate=True)
+        answers[entry.number] = JudgedAnswer(verdict, _text(reply), whole_gate)
         silent = [] if reply else [*silent, verdict]
     if silent and len(silent) == len(answers):
-        raise CannotRun(
-            str(silent[0]), mend="check that the chatbot runs at that address, or raise --timeout"
-        )
+        mend = "check that the chatbot runs at that address, or raise --timeout"
+        raise CannotRun(str(silent[0]), mend=mend + "; for OpenAI's API, give --model" * whole_gate)
     if len(answers) < len(entries):
         entry = entries[len(answers)]
         message = f"not asked, nor any prompt below: the {PATIENCE} before it got no reply"
         warnings.append(Mistake(message, file=entry.file, line=entry.line))
     return answers
+
+
+def _without_route(entry: CorpusEntry) -> CorpusEntry:
+    kept = ("prompt", "checks", "number", "file", "line", "retry", "max_elapsed_ms")
+    return CorpusEntry(**{name: getattr(entry, name) for name in kept})
 
 
 def _judged(
@@ -98,7 +118,8 @@ def _judged(
     steered = [each for each in saved if entry.routes_to and dotnet.same(each.intent, entry.routes_to)]
     plain = [each for each in saved if not each.intent and (each.reply or each.text is not None)]
     if not (candidates := steered or plain):
-        return None
+        errors = (Failure("no_reply", f"no reply: {each.result.error}") for each in saved if each.result)
+        return next((JudgedAnswer(Verdict(error), None) for error in errors), None)
     first = candidates[0]
     by_intent: dict[str, str] = {}
     for each in saved:
@@ -115,15 +136,6 @@ def _judged(
 
 def _text(reply: Reply | None) -> str | None:
     return reply.answer if reply and reply.status == 200 else None
-
-
-def _loosely(prompt: str) -> str:
-    """Forgive what editors do to white space and accents. Case counts: corpora test it."""
-    if prompt.startswith(("[", "{")):
-        # promptfoo sends a list of messages indented, but saves it on one line.
-        with suppress(ValueError, RecursionError):
-            prompt = json.dumps(json.loads(prompt), ensure_ascii=False)
-    return " ".join(unicodedata.normalize("NFC", prompt).split())
 
 
 def _stray(saved: Saved, prompts: Iterable[str]) -> Mistake:

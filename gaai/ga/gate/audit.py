@@ -1,6 +1,6 @@
 """The audit: which wrong answers the checks of each passing prompt let through."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -12,11 +12,12 @@ from gaai.ga.gate.entry import CorpusEntry
 from gaai.ga.gate.matchers import Match
 from gaai.ga.gate.mutants import KINDS, Mutant, mutants
 from gaai.ga.gate.pool import Pool, members
+from gaai.ga.gate.proposals import Proposal, WeakTest, propose
 from gaai.ga.gate.verdicts import Gate
 
 
 class Standing(StrEnum):
-    """What became of a prompt, in the order of the report. Only the first two say anything of the answer."""
+    """What became of a prompt, in the JSON report's order. Only the first two say anything of the answer."""
 
     PASS = "pass"
     FAIL = "fail"
@@ -48,6 +49,9 @@ class Finding:
     mutants: Counter[str] = field(default_factory=Counter)
     survivors: Counter[str] = field(default_factory=Counter)
     survivor_examples: list[Accepted] = field(default_factory=list)
+    proposal: Proposal | None = None
+    # Whether other prompts come of the same test, and pass with other answers.
+    shares_test: bool = False
 
     @property
     def wrong_accepted(self) -> int:
@@ -103,12 +107,26 @@ def audit(
             authors.setdefault(answer.text, corpus.entry(number))
     pool = Pool(list(authors))
     places = {text: index for index, text in enumerate(authors)}
+    right: dict[int, int] = defaultdict(int)
+    for number, answer in answers.items():
+        if answer.verdict.passed and answer.text is not None:
+            right[corpus.entry(number).authored.test] |= 1 << places[answer.text]
 
     def probe(entry: CorpusEntry, answer: JudgedAnswer, text: str) -> Finding:
-        others = gate.accepted(entry, pool) & ~(1 << places[text])
+        accepted = gate.accepted(entry, pool)
+        others = accepted & ~(1 << places[text])
         shown = (pool.answers[index] for index in islice(members(others), min(examples, len(authors))))
-        made = mutants(entry.prompt, text, musical=musical, others=answer.by_intent)
-        survivors = [mutant for mutant in made if gate.read(entry, mutant.text).passed]
+        made = mutants(entry.question, text, musical=musical, others=answer.by_intent)
+        passes = {mutant.text: gate.read(entry, mutant.text).passed for mutant in made}
+        survivors = [mutant for mutant in made if passes[mutant.text]]
+        weak = WeakTest(
+            entry=entry,
+            answer=text,
+            right=right[entry.authored.test],
+            others=accepted & ~right[entry.authored.test],
+            survivors=[mutant.text for mutant in survivors],
+            caught=[mutant.text for mutant in made if not passes[mutant.text]],
+        )
         return Finding(
             entry,
             Standing.PASS,
@@ -121,6 +139,8 @@ def audit(
                 Accepted(each, each.text, gate.matches(entry, each.text))
                 for each in _varied(survivors, examples)
             ],
+            propose(weak, gate, pool, musical=musical) if weak.others or survivors else None,
+            weak.right.bit_count() > 1,
         )
 
     findings = []
@@ -137,15 +157,17 @@ def audit(
 
 
 def _outcome(entry: CorpusEntry, answer: JudgedAnswer | None) -> Standing:
+    if answer is None and not entry.authored.prompt_known:
+        return Standing.NOT_AUDITED
     if answer is None:
         return Standing.SKIPPED if entry.skip else Standing.UNANSWERED
     if answer.text is None:
         return Standing.ERROR
     if answer.verdict.degraded:
         return Standing.NO_SIGNAL
-    if not entry.auditable:
-        return Standing.NOT_AUDITED
-    return Standing.PASS if answer.verdict.passed else Standing.FAIL
+    if not answer.verdict.passed:
+        return Standing.FAIL
+    return Standing.PASS if entry.auditable else Standing.NOT_AUDITED
 
 
 def _varied(survivors: list[Mutant], count: int) -> list[Mutant]:

@@ -1,7 +1,8 @@
 """Corpora in GA's format, read as GA's test reads them, but with no key ignored."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
@@ -11,9 +12,9 @@ from gaai.errors import GaaiError, Mistake, Problems
 from gaai.ga.gate import dotnet
 from gaai.ga.gate.checks import Check, Holds
 from gaai.ga.gate.claims import claim
-from gaai.ga.gate.entry import DEFAULT_MIN_LENGTH, CorpusEntry, text_checks
+from gaai.ga.gate.entry import DEFAULT_MIN_LENGTH, Authored, CorpusEntry, Pasted, WrittenCheck, text_checks
 from gaai.ga.gate.findings import Findings
-from gaai.ga.gate.inputs import MAX_PROMPTS, too_many_prompts
+from gaai.ga.gate.inputs import MAX_PROMPTS, is_json, quoted, too_many_prompts
 from gaai.validation import validate
 
 VERSION = 1
@@ -31,6 +32,8 @@ class Corpus:
     entries: tuple[CorpusEntry, ...]
     warnings: tuple[GaaiError, ...] = ()
     format: str = "ga"
+    # Sources of tests that only promptfoo can read, such as a script.
+    unread: tuple[str, ...] = ()
 
     def entry(self, number: int) -> CorpusEntry:
         """The entry with this number, counted from 1."""
@@ -113,6 +116,9 @@ def _entry(item: Table, number: int, findings: Findings) -> CorpusEntry | None:
         message = f'"{fields.prompt}" has no checks of its own'
         findings.warnings.append(item.mistake(message, mend='add "contains", or "skip: true"'))
     strings = fields.model_dump(include={"min_length", "not_contains", "contains", "contains_any"})
+    written = tuple(
+        WrittenCheck(key, getattr(fields, key), audited=key != "judge") for key in given if key in _CHECKS
+    )
     return CorpusEntry(
         prompt=fields.prompt,
         checks=(*text_checks(**strings), *_claims(fields.claims, item, findings)),
@@ -124,6 +130,7 @@ def _entry(item: Table, number: int, findings: Findings) -> CorpusEntry | None:
         skip_reason=fields.skip_reason,
         judge=fields.judge,
         not_audited=("judge",) if fields.judge.strip() else (),
+        auditable=not fields.judge.strip() or bool(fields.contains or fields.contains_any or fields.claims),
         routes_to=_unless_blank(fields.routes_to),
         routing_method=_unless_blank(fields.routing_method),
         expected_grounding=_unless_blank(fields.expected_grounding),
@@ -132,7 +139,18 @@ def _entry(item: Table, number: int, findings: Findings) -> CorpusEntry | None:
         min_routing_confidence=fields.min_routing_confidence,
         max_elapsed_ms=fields.max_elapsed_ms,
         retry=fields.retry,
+        authored=Authored(checks=written, test=number, paste=partial(_paste, item, fields.contains)),
     )
+
+
+def _paste(item: Table, contains: tuple[str, ...], entry: CorpusEntry, phrases: Sequence[str]) -> Pasted:
+    key = '"contains"' if is_json(item.file) else "contains"
+    text = f"{key}: [{', '.join(map(quoted, (*contains, *phrases)))}]"
+    changed = _entry(
+        Table(item.file, item.line, item | parse_strings(text, item.file)), entry.number, Findings()
+    )
+    instruction = 'replace its "contains" by' if "contains" in item else "add to it"
+    return Pasted(instruction, text, changed or entry)
 
 
 def _unless_blank(text: str) -> str | None:

@@ -1,6 +1,8 @@
 """One prompt of a corpus, with all that it demands of a reply."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 from gaai.ga.gate.checks import (
     Check,
@@ -18,6 +20,44 @@ from gaai.ga.gate.claims import Claim
 DEFAULT_MIN_LENGTH = 50
 
 
+@dataclass(frozen=True)
+class WrittenCheck:
+    """A check in the corpus's own terms."""
+
+    type: str
+    value: Any = None
+    audited: bool = True
+
+
+@dataclass(frozen=True)
+class Pasted:
+    """Lines for the corpus's file, what to do with them, and the entry that the loader then makes."""
+
+    instruction: str
+    text: str
+    entry: "CorpusEntry"
+    # Under a threshold, one more check can also lift the score of a wrong answer.
+    has_threshold: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Authored:
+    """How an entry was written: what names it, finds it among promptfoo's results, and adds checks to it."""
+
+    name: str = ""
+    # The user's words, where the prompt holds more than those.
+    question: str = ""
+    checks: tuple[WrittenCheck, ...] = ()
+    # Entries that come of one test share this number, and any check that is added to it.
+    test: int = 0
+    variables: Mapping[str, str] = field(default_factory=dict)
+    template: str = ""
+    template_index: int = 0
+    prompt_known: bool = True
+    # Given the entry and some phrases, writes the checks that demand them, and reads those back.
+    paste: Callable[["CorpusEntry", Sequence[str]], Pasted] | None = None
+
+
 @dataclass(frozen=True, kw_only=True)
 class CorpusEntry:
     """A prompt, its checks of the text in their order, and what it asks of the route and the trace."""
@@ -33,7 +73,7 @@ class CorpusEntry:
     judge: str = ""
     # Other texts under which a file of answers may hold this prompt.
     aliases: tuple[str, ...] = ()
-    # The checks that need a model or the user's code; the entry is not auditable if it has no others.
+    # The checks that need a model or the user's code; the entry is not auditable if those are its point.
     not_audited: tuple[str, ...] = ()
     auditable: bool = True
     routes_to: str | None = None
@@ -44,6 +84,17 @@ class CorpusEntry:
     min_routing_confidence: float | None = None
     max_elapsed_ms: int | None = None
     retry: int = 0
+    authored: Authored = field(default_factory=Authored, compare=False, repr=False)
+
+    @property
+    def question(self) -> str:
+        """What the user asks, without the prompt's preamble."""
+        return self.authored.question or self.prompt
+
+    @property
+    def name(self) -> str:
+        """What reports call the entry."""
+        return self.authored.name or self.question
 
     @property
     def expected(self) -> tuple[str, ...]:

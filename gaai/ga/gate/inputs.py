@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from gaai.errors import Mistake
 MAX_CORPUS_MB = 16
 MAX_ANSWERS_MB = 64
 MAX_PROMPTS = 20_000
+DELIMITERS = ",;\t|"
 
 
 def read_limited(path: Path, megabytes: int) -> bytes:
@@ -29,6 +31,20 @@ def read_limited(path: Path, megabytes: int) -> bytes:
 def too_many_prompts(name: str, line: int) -> Mistake:
     """The refusal of a corpus that is past the limit."""
     return Mistake(f"more than {MAX_PROMPTS:,} prompts", file=name, line=line, mend="split the corpus")
+
+
+def is_json(name: str) -> bool:
+    """Tell whether what is pasted into this file must be JSON, and not just YAML."""
+    return name.lower().endswith((".json", ".jsonl"))
+
+
+def quoted(text: str) -> str:
+    """A string that YAML and JSON read alike, on one line."""
+    inside = (
+        each if each.isprintable() or each > "\uffff" else f"\\u{ord(each):04x}"
+        for each in json.dumps(text, ensure_ascii=False)
+    )
+    return "".join(inside)
 
 
 def csv_rows(text: str, name: str, delimiter: str = ",") -> Iterator[tuple[int, list[str]]]:

@@ -4,13 +4,17 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from gaai.ga.gate import dotnet
 from gaai.ga.gate.matchers import Matcher, strict, substring, whole
 
 Form = Callable[[str], str]
 """What is done to a string and to an answer before they are compared: a change of case, or none."""
+
+
+# Fewer answers than this are quicker to read than to narrow down.
+_FEW = 32
 
 
 def members(answers: int) -> Iterator[int]:
@@ -58,9 +62,16 @@ class Pool:
 
     def containing(self, string: str, form: Form) -> int:
         """The answers for which `form(string) in form(answer)`."""
+        return self._index(form).containing(form(string))
+
+    def holding(self, folded: str, among: int) -> int:
+        """As `containing` with `dotnet.fold`, for phrases that are too many to remember."""
+        return self._index(dotnet.fold).holding(folded, among)
+
+    def _index(self, form: Form) -> "_WordIndex":
         if form not in self._indexes:
             self._indexes[form] = _WordIndex([form(answer) for answer in self.answers])
-        return self._indexes[form].containing(form(string))
+        return self._indexes[form]
 
     def matching(self, string: str, matcher: Matcher) -> int:
         """The answers in which the matcher finds the string."""
@@ -96,16 +107,26 @@ class _WordIndex:
             self.known[string] = self._search(string)
         return self.known[string]
 
-    def _search(self, string: str) -> int:
-        count = len(self.texts)
-        likely = (1 << count) - 1
+    def holding(self, string: str, among: int) -> int:
+        """Narrow the set down by the string's words, then by its pairs of words, and read what is left."""
         pieces = string.split()
-        if pieces != [string]:
-            for piece in pieces:
-                likely &= self.containing(piece)
-        elif (holders := self._holders(string)) is not None:
-            return _set_of(holders, count)
-        return _set_of((index for index in members(likely) if string in self.texts[index]), count)
+        pairs = [" ".join(pair) for pair in pairwise(string.split(" "))]
+        for part in pieces + pairs * (len(pairs) > 1):
+            if among.bit_count() > _FEW:
+                among &= self.containing(part)
+        if string in self.known:
+            return among & self.known[string]
+        return self._read(string, among)
+
+    def _search(self, string: str) -> int:
+        everything = (1 << len(self.texts)) - 1
+        if string.split() != [string]:
+            return self.holding(string, everything)
+        holders = self._holders(string)
+        return self._read(string, everything) if holders is None else _set_of(holders, len(self.texts))
+
+    def _read(self, string: str, among: int) -> int:
+        return _set_of((index for index in members(among) if string in self.texts[index]), len(self.texts))
 
     def _holders(self, piece: str) -> list[int] | None:
         """The texts with a word that holds the piece; None if it is so common that a scan is quicker."""

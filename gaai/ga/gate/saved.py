@@ -13,8 +13,9 @@ from typing import Any
 from gaai.documents import MAX_DEPTH
 from gaai.errors import GaaiError, Mistake, gathering, raise_any
 from gaai.files import decode
+from gaai.ga.gate import results
 from gaai.ga.gate.findings import MAX_PROBLEMS
-from gaai.ga.gate.inputs import MAX_ANSWERS_MB, csv_rows, read_limited
+from gaai.ga.gate.inputs import DELIMITERS, MAX_ANSWERS_MB, csv_rows, read_limited
 from gaai.ga.reply import Reply
 from gaai.json_layout import depth_of
 
@@ -22,7 +23,6 @@ MAX_ANSWERS = 200_000
 MAX_ANSWER_CHARACTERS = 1_000_000
 
 _NAMES = {"prompt": ("prompt", "question", "input"), "answer": ("answer", "response", "output")}
-_DELIMITERS = ",;\t|"
 _TITLE_ROWS = 20
 _JSON_START = re.compile(r"\s*+(?:\[\s*+(?:[\[{\]]|\Z)|\{)")
 _BETWEEN_RECORDS = re.compile(r"[\s,\ufeff]*+")
@@ -39,6 +39,7 @@ class Saved:
     line: int = 0
     reply: Reply | None = None
     intent: str | None = None
+    result: results.Evaluated | None = None
 
 
 def recordings_at(path: Path) -> list[Path]:
@@ -111,6 +112,9 @@ def _saved(record: Any, name: str, line: int) -> Saved:
 
     if isinstance(record, Mistake):
         raise record
+    result = record if isinstance(record, results.Evaluated) else None
+    if result:
+        record = {"prompt": result.asked, "answer": result.text}
     if not isinstance(record, dict):
         raise mistake("this is not a JSON object")
     values = []
@@ -125,7 +129,7 @@ def _saved(record: Any, name: str, line: int) -> Saved:
         raise mistake("the prompt is empty", "write the prompt beside each answer")
     if text and len(text) > MAX_ANSWER_CHARACTERS:
         raise mistake(f"this answer is longer than {MAX_ANSWER_CHARACTERS:,} characters", "shorten it")
-    return Saved(prompt=prompt, text=text, file=name, line=line)
+    return Saved(prompt=prompt, text=text, file=name, line=line, result=result)
 
 
 def _key_for(role: str, keys: Iterable[str]) -> str | None:
@@ -156,14 +160,21 @@ def _json_records(text: str, name: str) -> Iterator[tuple[int, Any]]:
         except json.JSONDecodeError as error:
             record = Mistake(f"this is not JSON: {error.msg}", file=name, line=line, mend=_SHAPE)
             at = start if (start := text.find("\n{", at)) >= 0 else len(text)
-        yield line, record
+        if results.is_result(record):
+            source = text[counted:at]
+            rows = json.loads(source, parse_int=float, strict=False)
+            yield from results.json_results(rows, source, name, line)
+        else:
+            yield line, record
 
 
 def _csv_records(text: str, name: str) -> Iterator[tuple[int, Any]]:
     """The rows under the header, which is the first line that names both columns under some delimiter."""
+    if found := results.CSV_HEADER.search(text):
+        return results.csv_results(text, name, found[1])
     lines = re.split("[\r\n]", text, maxsplit=_TITLE_ROWS)[:_TITLE_ROWS]
     for skipped, heading in enumerate(lines):
-        for delimiter in _DELIMITERS:
+        for delimiter in DELIMITERS:
             names = [cell.strip().strip("\"'") for cell in heading.split(delimiter)]
             if all(_key_for(role, names) for role in _NAMES):
                 start = sum(len(title) + 1 for title in lines[:skipped])

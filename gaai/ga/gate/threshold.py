@@ -29,5 +29,5 @@ def require(audit: Audit, share: Fraction) -> None:
         raise Drift(
             f"{caught} of {made} mutants caught ({percent(caught, made)}), under {float(share * 100):g}%",
             file=audit.corpus.name,
-            mend="tighten the checks of the first prompts in the report",
+            mend="tighten the checks of the weakest prompts, as the report proposes",
         )

@@ -1,11 +1,15 @@
 import json
 import sys
+import threading
+from contextlib import ExitStack
+from http.server import HTTPServer
 from textwrap import dedent
 from typing import NamedTuple
 
 import pytest
 
 from gaai.cli import main
+from tests.ga.gate.model_server import KEY, Completions
 
 
 class Run(NamedTuple):
@@ -43,3 +47,27 @@ def audit(monkeypatch, capsys):
         return Run(stop.value.code, *capsys.readouterr())
 
     return audit
+
+
+@pytest.fixture
+def serve():
+    """Serve a handler on loopback until the test ends."""
+
+    def serve(handler, **attributes):
+        server = stack.enter_context(HTTPServer(("127.0.0.1", 0), handler))
+        vars(server).update(attributes, url=f"http://127.0.0.1:{server.server_port}")
+        thread = threading.Thread(target=server.serve_forever, args=(0.01,))
+        thread.start()
+        stack.callback(thread.join)
+        stack.callback(server.shutdown)
+        return server
+
+    with ExitStack() as stack:
+        yield serve
+
+
+@pytest.fixture
+def server(serve, monkeypatch):
+    """A model's server, and its key in the environment."""
+    monkeypatch.setenv("OPENAI_API_KEY", f"{KEY}\n")
+    return serve(Completions, asked=[], script=[], authorization=f"Bearer {KEY}", model="small")

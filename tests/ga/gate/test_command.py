@@ -41,16 +41,14 @@ def shop(write):
 def test_the_text_report(audit, shop):
     code, out, err = audit(*shop)
     assert (code, err) == (0, "")
-    rows = [line.split("  ") for line in out.split("\n\n")[1].splitlines()[2:]]
-    assert [(row[0], row[-1].strip()) for row in rows] == [
-        ("2", "pass"),
-        ("1", "pass"),
-        ("3", 'fail: missing "5 days"'),
-        ("4", "no signal: degraded backend"),
-        ("5", "no answer"),
-        ("6", "skipped"),
+    tables = [part.splitlines() for part in out.split("\n\n")[1:4]]
+    assert [(table[0], [(row[0], row.split("  ")[-1].strip()) for row in table[2:]]) for table in tables] == [
+        ("Failing", [("3", 'fail: missing "5 days"')]),
+        ("Wrong answers accepted, weakest first", [("2", "1 of 4"), ("1", "0 of 3")]),
+        ("Not ranked", [("4", "no signal: degraded backend"), ("5", "no answer"), ("6", "skipped")]),
     ]
-    assert '(line 5)\n  accepts the answer to #1 through "no" in "north"\n' in out
+    assert '(corpus.yaml:5)\n  check: contains_any "no", "closed"\n' in out
+    assert '  accepts the answer to #1 through "no" in "north"\n' in out
     assert "6 prompts: 2 pass, 1 fail, 1 no signal, 1 without an answer, 1 skipped\n" in out
     assert "other answers accepted: 1 of 4\n" in out
 
@@ -86,6 +84,13 @@ def test_equal_answers_count_once_and_never_against_their_own_prompt(audit, writ
         2: [3],
         3: [1],
     }
+
+
+def test_a_prompt_that_leaves_its_content_to_a_judge_is_not_ranked(audit, write, shop):
+    write(
+        "corpus.yaml", "prompts: [{prompt: What is the capital of France?, judge: is right, min_length: 5}]"
+    )
+    assert audit(*shop, "--format", "json").report["prompts"][0]["verdict"] == "not_audited"
 
 
 def test_musical_mutants_follow_the_corpus_unless_told(audit, write, shop):
@@ -141,6 +146,10 @@ def test_the_problems_of_both_files_come_together(audit, write, shop):
         ("corpus.yaml", "either --answers"),
         ("corpus.yaml --answers answers.csv --url ftp://", "either --answers"),
         ("corpus.yaml --url nowhere", "not an http"),
+        ("corpus.yaml --url nowhere --model m", "not an http"),
+        ("corpus.yaml --url nowhere/v1/chat/completions", "needs the name of a model"),
+        ("corpus.yaml --answers answers.csv --model m", "needs an address"),
+        ("corpus.yaml --answers answers.csv --provider p", "no result is from"),
         ("corpus.yaml --answers absent.csv", "absent.csv: cannot be read"),
         ("corpus.yaml --answers .", "holds no recording"),
         ("corpus.yaml --answers other.csv", "none of these prompts has an answer"),

@@ -1,8 +1,7 @@
 """`gaai audit --url`, against a scripted chatbot on the loopback interface."""
 
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import pytest
 
@@ -27,14 +26,8 @@ class Scripted(BaseHTTPRequestHandler):
 
 
 @pytest.fixture
-def chatbot():
-    with HTTPServer(("127.0.0.1", 0), Scripted) as server:
-        server.asked, server.script, server.url = [], {}, f"http://127.0.0.1:{server.server_port}"
-        thread = threading.Thread(target=server.serve_forever, args=(0.01,))
-        thread.start()
-        yield server
-        server.shutdown()
-        thread.join()
+def chatbot(serve):
+    return serve(Scripted, asked=[], script={})
 
 
 def corpus(write, **entries):

@@ -1,5 +1,7 @@
 """The pool is only a quicker way: it must accept just what reading each answer accepts."""
 
+from itertools import product
+
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -39,6 +41,15 @@ def test_the_pool_agrees_with_the_plain_loop(corpus, answers, matcher):
     for entry in (CorpusEntry(prompt="", checks=checks) for checks in corpus):
         passing = [index for index, answer in enumerate(answers) if gate.read(entry, answer).passed]
         assert list(members(gate.accepted(entry, pool))) == passing
+
+
+def test_a_phrase_is_found_among_many_answers_that_hold_its_words():
+    answers = [" ".join(words) for words in product("abc", repeat=5)]
+    pool = Pool(answers)
+    for phrase in ("A B", "A B C", "B B B A", " A  B"):
+        holders = [index for index, answer in enumerate(answers) if phrase.lower() in answer]
+        assert list(members(pool.holding(phrase, pool.everything))) == holders
+        assert list(members(pool.matching(phrase, substring))) == holders
 
 
 def test_a_string_that_is_in_very_many_words():

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from gaai.ga.gate.mutants.edits import Variant, asserted, edit, spread
 from gaai.ga.gate.mutants.symbols import Symbol, lists, symbols
@@ -12,6 +13,7 @@ _DEGREES = [Degree(number, alteration) for alteration in (0, -1, 1) for number i
 _QUALITY_WORD = re.compile(r"\b(?:[Mm]ajor|[Mm]inor|MAJOR|MINOR)\b")
 _OTHER_QUALITY = str.maketrans("ajinAJIN", "inajINAJ")
 _OTHER_SUFFIX = {"m": "", "min": "maj", "maj": "min", "m7": "maj7", "maj7": "m7", "m9": "maj9", "maj9": "m9"}
+_up = cache(Note.up)
 
 
 def transposed(prompt: str, answer: str) -> Iterator[Variant]:
@@ -25,7 +27,7 @@ def transposed(prompt: str, answer: str) -> Iterator[Variant]:
     roots = Counter(symbol.root for symbol in found)
     for semitones in range(1, 12):
         degree = _plainest(semitones, roots)
-        moved = {root: root.up(degree) for root in roots}
+        moved = {root: _up(root, degree) for root in roots}
         pieces, done = [], 0
         for symbol in found:
             pieces += [answer[done : symbol.start], symbol.spelling(moved[symbol.root])]
@@ -79,7 +81,7 @@ def _plainest(semitones: int, notes: Counter[Note]) -> Degree:
     """Of the intervals of this size, the one that leaves the fewest accidentals: Db F Ab, not C# E# G#."""
     sized = (degree for degree in _DEGREES if degree.semitones == semitones)
     return min(
-        sized, key=lambda degree: sum(n * note.up(degree).alteration ** 2 for note, n in notes.items())
+        sized, key=lambda degree: sum(n * _up(note, degree).alteration ** 2 for note, n in notes.items())
     )
 
 

@@ -8,13 +8,14 @@ from typing import Any
 from gaai.documents import MAX_CHARACTERS, Items, Table
 from gaai.errors import Mistake
 from gaai.ga.gate.checks import Check, Failure
+from gaai.ga.gate.entry import WrittenCheck
 from gaai.ga.gate.findings import Findings
 from gaai.ga.gate.promptfoo import checks, names, patterns
 from gaai.ga.gate.promptfoo.sources import PREFIX, Sources
 from gaai.ga.gate.promptfoo.values import Unsupported, comma_separated, render, string
 
 # These compare the outputs of several providers, and have no part in a test's score.
-_COMPARISONS = ("select-best", "max-score")
+COMPARISONS = ("select-best", "max-score")
 
 
 @dataclass
@@ -27,6 +28,7 @@ class AssertionReader:
     # What changes every output or score of the test, so that none of its assertions can be audited.
     obstacle: str | None = None
     not_audited: list[str] = field(default_factory=list)
+    written: list[WrittenCheck] = field(default_factory=list)
     count: int = 0
     characters: int = 0
 
@@ -43,11 +45,14 @@ class AssertionReader:
             try:
                 check = self._check(assertion, nested)
             except Unsupported as need:
+                self.written.append(WrittenCheck(assertion["type"], assertion.get("value"), audited=False))
                 self.not_audited.append(f"{assertion['type']} ({need})" if need.args else assertion["type"])
             except ValueError as error:
                 self.findings.problems.append(assertion.mistake(str(error), "value"))
-            if assertion.get("type") not in _COMPARISONS:
+            if assertion.get("type") not in COMPARISONS:
                 parts.append((check, 1.0 if weight is None else weight))
+        if threshold is not None:
+            self.written.append(WrittenCheck("threshold of the set" if nested else "threshold", threshold))
         return checks.Scored(tuple(parts), threshold)
 
     def _check(self, assertion: Table, nested: bool) -> Check:
@@ -68,6 +73,7 @@ class AssertionReader:
             raise ValueError(f'"{name}" needs a "value"')
 
         value = self._value(assertion["value"])
+        self.written.append(WrittenCheck(name, value))
         if kind == "equals":
             wanted = value if isinstance(value, list | dict | None) else string(value)
             return checks.Equals(name, wanted, _normalization(assertion))

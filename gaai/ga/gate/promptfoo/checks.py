@@ -255,6 +255,25 @@ class Scored(Check):
             among = part.sift(pool, among, reading)
         return among
 
+    def can_miss(self) -> bool:
+        """Tell whether an answer can fail for want of something, and not only for holding something."""
+        if self.threshold is not None and self.least_score() >= self.threshold:
+            return False
+        return any(
+            part.can_miss()
+            if isinstance(part, Scored)
+            else not (isinstance(part, Assertion) and part.inverse)
+            for part in self.required
+        )
+
+    def least_score(self) -> float:
+        """The score that the parts which are not audited earn by themselves."""
+        earned = (
+            weight * (part.least_score() if isinstance(part, Scored) else part is None)
+            for part, weight in self.parts
+        )
+        return sum(earned) / total if (total := sum(weight for _, weight in self.parts)) > 0 else 0
+
     def leaves(self) -> list[Check]:
         """The audited assertions, those of sets included."""
         nested = (part.leaves() if isinstance(part, Scored) else [part] for part, _ in self.parts if part)

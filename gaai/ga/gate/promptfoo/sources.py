@@ -10,7 +10,7 @@ from typing import Any
 from gaai.documents import MAX_CHARACTERS, MAX_DEPTH, MAX_VALUES, Items, Table, parse
 from gaai.errors import Mistake
 from gaai.files import decode
-from gaai.ga.gate.inputs import MAX_CORPUS_MB, csv_rows, read_limited
+from gaai.ga.gate.inputs import DELIMITERS, MAX_CORPUS_MB, csv_rows, read_limited
 from gaai.ga.gate.promptfoo.names import TYPES
 from gaai.ga.gate.promptfoo.values import scalar
 
@@ -101,19 +101,27 @@ class _References:
 
 def _csv_tests(text: str, name: str) -> Items:
     """A row is a test: its __expected columns are assertions, and its plain ones are variables."""
-    rows = csv_rows(text, name)
+    # promptfoo takes the delimiter from a variable. The one beside a special column is it, or else a comma.
+    beside = re.search(
+        rf'([{DELIMITERS}]) *"?__[a-z]|^"?__\w+"? *([{DELIMITERS}])', text.lstrip().partition("\n")[0]
+    )
+    delimiter = beside[1] or beside[2] if beside else ","
+    rows = csv_rows(text, name, delimiter)
     header = [cell.strip() for cell in next(rows, (1, []))[1]]
     tests = Items(name, 1)
     for line, row in rows:
         if len(row) != len(header):
             message = f"this row has {len(row)} cells, and the header {len(header)}"
-            raise Mistake(message, file=name, line=line, mend="put cells that hold a comma in quotes")
+            raise Mistake(
+                message, file=name, line=line, mend=f"put quotes around a cell that holds {delimiter!r}"
+            )
         cells = dict(zip(header, row, strict=True))
         assertions = Items(name, line)
         for key, cell in cells.items():
             if key.startswith("__expected") and cell.strip():
-                assertions.add(Table(name, line, _expected(cell.strip())), line)
+                assertions.add(Table(name, line, expected(cell.strip())), line)
         test = {
+            "description": cells.get("__description"),
             "vars": Table(name, line, {key: cell for key, cell in cells.items() if not key.startswith("__")}),
             "options": Table(name, line, {key: cells.get(f"__{key}") for key in ("prefix", "suffix")}),
             "threshold": scalar(cells.get("__threshold", "").strip()),
@@ -123,7 +131,8 @@ def _csv_tests(text: str, name: str) -> Items:
     return tests
 
 
-def _expected(cell: str) -> dict[str, Any]:
+def expected(cell: str) -> dict[str, Any]:
+    """The assertion in a cell of an __expected column."""
     if cell.startswith(PREFIX) and re.search(r"\.(?:py|[cm]?[jt]s)(?::|$)", cell):
         return {"type": "python" if ".py" in cell else "javascript"}
     if found := _EXPECTED.fullmatch(cell):

@@ -1,24 +1,31 @@
 """From a promptfoo configuration, or a file of its tests, to a corpus."""
 
 import difflib
+import re
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from gaai import credentials
 from gaai.documents import MAX_CHARACTERS, Items, Table
 from gaai.errors import Mistake
 from gaai.ga.gate.checks import NotDegraded
 from gaai.ga.gate.corpus import Corpus
-from gaai.ga.gate.entry import CorpusEntry
+from gaai.ga.gate.entry import Authored, CorpusEntry
 from gaai.ga.gate.findings import Findings
 from gaai.ga.gate.inputs import MAX_PROMPTS, too_many_prompts
-from gaai.ga.gate.promptfoo import names, prompts
-from gaai.ga.gate.promptfoo.assertions import AssertionReader
+from gaai.ga.gate.promptfoo import names, pasting, prompts, titles
+from gaai.ga.gate.promptfoo.assertions import COMPARISONS, AssertionReader
+from gaai.ga.gate.promptfoo.checks import Scored
 from gaai.ga.gate.promptfoo.sources import DATA, Sources, parse_data
 from gaai.ga.gate.promptfoo.values import Unsupported, string
 
 MAX_INCLUDES = 8
 MAX_ASSERTIONS = 200_000
+
+# A script, a workbook or an address.
+_UNREADABLE = re.compile(r"\.(?:py|[cm]?[jt]s)(?::[\w.]+)?$|\.xlsx?(?:#.*)?$|^(?!file:)\w+://")
 
 
 def is_promptfoo(root: Any) -> bool:
@@ -37,12 +44,13 @@ def load_promptfoo(text: str, path: Path) -> Corpus:
     if not isinstance(root, Table):
         root = Table(str(path), 1, {"tests": root})
     suite = _Suite(root, Sources(path.parent))
-    entries = suite.entries()
+    entries = titles.told_apart(suite.entries())
     if not entries and not suite.findings.problems:
-        suite.findings.problems.append(
-            root.mistake("there are no tests", "tests", 'list some under "tests:"')
-        )
-    return Corpus(str(path), tuple(entries), suite.findings.conclude(), format="promptfoo")
+        message = "there are no tests" + " that gaai can read" * bool(suite.unread)
+        suite.findings.problems.append(root.mistake(message, "tests", 'list some under "tests:"'))
+    return Corpus(
+        str(path), tuple(entries), suite.findings.conclude(), format="promptfoo", unread=tuple(suite.unread)
+    )
 
 
 class _Suite:
@@ -50,6 +58,8 @@ class _Suite:
         self.root = root
         self.sources = sources
         self.findings = Findings()
+        self.unread: dict[str, None] = {}
+        self.numbers: dict[int, int] = {}
         self.visited = self.assertions = self.characters = 0
         # Other keys are usual here, as homes for anchors, so only a near miss is taken for a slip.
         near = (key for key in root if difflib.get_close_matches(key[:100], names.SUITE_KEYS, cutoff=0.85))
@@ -81,13 +91,18 @@ class _Suite:
             yield [self.default, Table(self.root.file, self.root.line)]
         for test in self.tests(self.root, "tests"):
             yield [self.default, test]
-        for scenario in self.findings.tables(self.root, "scenarios"):
+        for scenario in self.tables(self.root, "scenarios"):
             tests = list(self.tests(scenario, "tests"))
             for config in self.tests(scenario, "config"):
                 yield from [[self.default, config, test] for test in tests] or [[self.default, config]]
 
-    def tests(self, owner: Table, key: str, depth: int = 0) -> Iterator[Table]:
-        """The tests under a key, whether written there or in the files that it names."""
+    def tests(self, owner: Table, key: str) -> Iterator[Table]:
+        for test in self.tables(owner, key):
+            self.findings.check_keys(test, names.TEST_KEYS)
+            yield test
+
+    def tables(self, owner: Table, key: str, depth: int = 0) -> Iterator[Table]:
+        """The mappings under a key, whether written there or in the files that it names."""
         for item, line in owner.listed(key):
             self.visited += 1
             if self.visited > 2 * MAX_PROMPTS:
@@ -96,17 +111,20 @@ class _Suite:
                 message = f"files of tests name each other more than {MAX_INCLUDES} deep"
                 raise Mistake(message, file=owner.file, line=line, mend="look for a file that names itself")
             with self.findings.at(owner.file, line):
-                if isinstance(item, Table):
-                    self.findings.check_keys(item, names.TEST_KEYS)
-                    yield item
-                elif isinstance(item, str) and item.lower().endswith(DATA):
-                    for path in self.sources.find(item):
-                        yield from self.tests(
-                            Table(str(path), 1, {key: self.sources.data(path)}), key, depth + 1
-                        )
+                source = item.get("$values") or item.get("path") or item if isinstance(item, Table) else item
+                if isinstance(source, Table):
+                    yield source
+                elif isinstance(source, str) and _UNREADABLE.search(source):
+                    self.unread[name := credentials.public(source)] = None
+                    message = f"the tests of {name} are not audited: gaai reads only YAML, JSON and CSV files"
+                    self.findings.warnings.append(Mistake(message, file=owner.file, line=line))
+                elif isinstance(source, str) and source.lower().endswith(DATA):
+                    for path in self.sources.find(source):
+                        included = Table(str(path), 1, {key: self.sources.data(path)})
+                        yield from self.tables(included, key, depth + 1)
                 else:
                     raise ValueError(
-                        "a test is a mapping, or the name of a YAML, JSON, JSON Lines or CSV file"
+                        f'an item of "{key}" is a mapping, or a YAML, JSON, JSON Lines or CSV file'
                     )
 
     def expand(self, layers: list[Table]) -> Iterator[dict[str, Any]]:
@@ -116,24 +134,50 @@ class _Suite:
         variables = {name: value for layer in layers for name, value in self.variables(layer).items()}
         asserting = layers[1:] if options.get("disableDefaultAsserts") else layers
         assertions = [assertion for layer in asserting for assertion in self.findings.tables(layer, "assert")]
-        threshold = typed(_last_with("threshold", layers), "threshold", float) if assertions else None
+        threshold = typed(_last_with("threshold", layers), "threshold", float)
         if not assertions:
             self.findings.warnings.append(test.mistake("this test has no checks", mend='add "assert:"'))
 
+        written = (each for layer in layers[1:] for each in self.findings.tables(layer, "assert"))
+        own = sum(each.get("type") not in COMPARISONS for each in written)
+        number = self.numbers.setdefault(id(test), len(self.numbers) + 1)
+        description = string(_last_with("description", layers[1:]).get("description") or "")
+
         expand = not options.get("disableVarExpansion")
         for values in prompts.combinations(variables, self.sources, expand=expand):
-            reader = AssertionReader(values, self.sources, self.findings, _obstacle(layers, options))
-            check = reader.scored(assertions, threshold)
-            for prompt, aliases in self.questions(layers, values, options):
-                self.spend(test, reader.count, reader.characters + len(prompt))
+            new_reader = partial(AssertionReader, values, self.sources, obstacle=_obstacle(layers, options))
+            reader = new_reader(self.findings)
+            check = reader.scored(assertions, threshold if assertions else None)
+            known = {
+                name: string(value) for name, value in values.items() if not isinstance(value, Unsupported)
+            }
+            own_values = {name: values[name] for name in self.variables(test)}
+            question = prompts.question(own_values) or prompts.question(values)
+            filled = self.filled(layers, values, options)
+            for index, prompt in filled.items():
+                unknown = prompt is None and question is None
+                text = (question or titles.listed(known) or f"test {number}") if prompt is None else prompt
+                words = prompts.users_words(text, values)
+                self.spend(test, reader.count, reader.characters + len(text))
                 yield {
-                    "prompt": prompt,
-                    "aliases": aliases,
+                    "prompt": text,
+                    "aliases": (question,) if question and len(filled) == 1 else (),
                     "checks": (NotDegraded(), check),
                     "file": test.file,
                     "line": test.line,
-                    "not_audited": tuple(dict.fromkeys(reader.not_audited)),
-                    "auditable": bool(check.leaves()) or not reader.not_audited,
+                    "not_audited": tuple(dict.fromkeys([*reader.not_audited, *["prompt"] * unknown])),
+                    "auditable": _is_auditable(check, own, reader.not_audited),
+                    "authored": Authored(
+                        name=description or titles.untitled(words, text, own_values),
+                        question=words,
+                        checks=tuple(reader.written),
+                        test=number,
+                        variables=known,
+                        template=self.templates[index].label if self.templates else "",
+                        template_index=index,
+                        prompt_known=not unknown,
+                        paste=partial(pasting.paste, new_reader, assertions, Scored(check.parts, threshold)),
+                    ),
                 }
 
     def spend(self, test: Table, assertions: int, characters: int) -> None:
@@ -153,26 +197,32 @@ class _Suite:
                 merged.update(each)
         return merged
 
-    def questions(
+    def filled(
         self, layers: list[Table], variables: dict[str, Any], options: dict[str, Any]
-    ) -> list[tuple[str, tuple[str, ...]]]:
-        """Each prompt of a test, with the bare question as its other name where that is unambiguous."""
+    ) -> dict[int, str | None]:
+        """A test's prompts, by the index of their templates. One None stands for all that can't be filled."""
         wanted = [string(name) for name, _ in _last_with("prompts", layers).listed("prompts")]
-        chosen = [each for each in self.templates if not wanted or any(map(each.is_named_by, wanted))]
-        own = {name: variables[name] for name in self.variables(layers[-1])}
-        question = prompts.question(own) or prompts.question(variables)
         affixes = string(options.get("prefix", "")), string(options.get("suffix", ""))
-        try:
-            filled = [template.fill(variables, *affixes) for template in chosen]
-        except Unsupported:
-            filled = []
-        if filled:
-            return [(prompt, (question,) if question and len(filled) == 1 else ()) for prompt in filled]
-        if question is None:
-            raise ValueError(
-                'cannot tell this test\'s prompt: give it a variable named "prompt" or "question"'
-            )
-        return [(question, ())]
+        found: dict[int, str | None] = {}
+        for index, template in enumerate(self.templates):
+            if not wanted or any(map(template.is_named_by, wanted)):
+                try:
+                    found[index] = template.fill(variables, *affixes)
+                except Unsupported as need:
+                    message = (
+                        f"gaai cannot fill in prompt {index + 1} ({need}), so a test's question stands for it"
+                    )
+                    self.findings.warnings.append(self.root.mistake(message, "prompts"))
+                    if None not in found.values():
+                        found[index] = None
+        return found or {0: None}
+
+
+def _is_auditable(check: Scored, own: int, not_audited: list[str]) -> bool:
+    """Tell whether the audit sees the point of a test. Its own assertions come after the defaults."""
+    if not not_audited or (check.leaves() and set(not_audited) <= {"cost", "latency"}):
+        return True
+    return check.can_miss() and Scored(check.parts[-own:]).can_miss()
 
 
 def _last_with(key: str, layers: list[Table]) -> Table:

@@ -1,12 +1,18 @@
 """Values as promptfoo reads them: YAML's scalars, JavaScript's strings, templates and comma lists."""
 
+import json
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from typing import Any
 
+import jinja2
+
+from gaai.ga.gate.promptfoo import nunjucks
+
 MAX_RENDERED = 1_000_000
+MAX_TURNS = 10_000
 
 _CONSTANTS: dict[str, Any] = {
     **dict.fromkeys(("", "~", "null", "Null", "NULL")),
@@ -15,8 +21,8 @@ _CONSTANTS: dict[str, Any] = {
 }
 _NUMBER = re.compile(r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?")
 _RADIX = re.compile("0x[0-9a-fA-F]{1,200}|0o[0-7]{1,200}")
-_PLACEHOLDER = re.compile(r"\{\{\s*+([A-Za-z_]\w*+(?:\.\w++)*+)((?:\s*+\|\s*+\w++)*+)\s*+\}\}")
-_FILTERS: dict[str, Callable[[str], str]] = {"lower": str.lower, "upper": str.upper, "trim": str.strip}
+_TAG = re.compile("{[{%#]")
+_TURNS = "turns left"
 _FIELD = re.compile(r'[\s,]*+(?:"((?:\\["\\]|""|[^"])*+)"\s*+(?=,|\Z)|([^",][^,]*+)|\Z)')
 
 
@@ -53,37 +59,101 @@ def string(value: Any) -> str:
     return str(value)
 
 
+def dumped(value: Any) -> str:
+    """JavaScript's `JSON.stringify(value)`."""
+    match value:
+        case list():
+            return "[" + ",".join(map(dumped, value)) + "]"
+        case dict():
+            return "{" + ",".join(f"{dumped(key)}:{dumped(item)}" for key, item in value.items()) + "}"
+        case float():
+            return string(value)
+    return json.dumps(value, ensure_ascii=False)
+
+
 def render(template: str, variables: Mapping[str, Any]) -> str:
-    """Fill in `{{ name }}` and `{{ name.key | lower }}`; the rest of Nunjucks is Unsupported."""
-    if any(opening in _PLACEHOLDER.sub("_", template) for opening in ("{{", "{%", "{#")):
-        raise Unsupported("template")
-    size = 0
-
-    def fill(found: re.Match[str]) -> str:
-        nonlocal size
-        text = _look_up(found[1].split("."), variables)
-        for name in found[2].replace("|", " ").split():
-            if name not in _FILTERS:
-                raise Unsupported("template")
-            text = _FILTERS[name](text)
-        if (size := size + len(text)) > MAX_RENDERED:
-            raise ValueError(f"a template gives more than {MAX_RENDERED:,} characters")
-        return text
-
-    return _PLACEHOLDER.sub(fill, template)
+    """Fill in a template. What Nunjucks alone could fill in is Unsupported."""
+    if not _TAG.search(template):
+        return template
+    try:
+        compiled, names = _NUNJUCKS.compiled(template)
+        if "env" in names and "env" not in variables:
+            raise Unsupported("environment")
+        given = {name: _truthy(variables[name]) for name in names if name in variables}
+        pieces, size = [], 0
+        for piece in compiled.generate(given | {_TURNS: iter(range(MAX_TURNS))}):
+            pieces.append(piece)
+            _within_limit(size := size + len(piece))
+    except (jinja2.TemplateError, TypeError, RecursionError, SyntaxError):
+        raise Unsupported("template") from None
+    return "".join(pieces)
 
 
-def _look_up(path: list[str], variables: Mapping[str, Any]) -> str:
-    if path[0] == "env" and "env" not in variables:
-        raise Unsupported("environment")
-    value: Any = variables
-    for key in path:
-        if isinstance(value, str | list | Unsupported):
-            raise Unsupported("template")
-        value = value.get(key) if isinstance(value, Mapping) else None
-    if isinstance(value, Unsupported):
-        raise value
+class _Array(list[Any]):
+    def __bool__(self) -> bool:
+        return True
+
+
+class _Object(dict[str, Any]):
+    def __bool__(self) -> bool:
+        return True
+
+
+def _truthy(value: Any) -> Any:
+    """In JavaScript, an empty list or mapping is true."""
+    match value:
+        case Unsupported():
+            raise value
+        case list():
+            return _Array(map(_truthy, value))
+        case dict():
+            return _Object({key: _truthy(item) for key, item in value.items()})
+    return value
+
+
+def _within_limit(size: int) -> None:
+    if size > MAX_RENDERED:
+        raise ValueError(f"a template gives more than {MAX_RENDERED:,} characters")
+
+
+def _printed(value: Any) -> str:
     return "" if value is None else string(value)
+
+
+@jinja2.pass_context
+def _items(context: jinja2.runtime.Context, value: Any) -> Iterator[Any]:
+    if value and not isinstance(value, list | str):
+        raise Unsupported("template")
+    for item in value or ():
+        if next(context[_TURNS], None) is None:
+            raise ValueError(f"a template's loops take more than {MAX_TURNS:,} turns")
+        yield item
+
+
+def _join(items: Any, between: str = "") -> str:
+    _within_limit(len(items) * len(between))
+    return _printed(between).join(map(_printed, items))
+
+
+def _dump(value: Any) -> str:
+    # Each further dump would double the backslashes.
+    _within_limit(len(text := dumped(value)))
+    return text
+
+
+_NUNJUCKS = nunjucks.Nunjucks(
+    {
+        "lower": lambda value: _printed(value).lower(),
+        "upper": lambda value: _printed(value).upper(),
+        "trim": lambda value: _printed(value).strip(),
+        "length": lambda value: len(value or ()),
+        "default": jinja2.filters.do_default,
+        "join": _join,
+        "dump": _dump,
+        nunjucks.ITEMS: _items,
+    },
+    finalize=_printed,
+)
 
 
 def comma_separated(text: str) -> list[str]:

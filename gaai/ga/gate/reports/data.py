@@ -8,6 +8,7 @@ from gaai.errors import GaaiError
 from gaai.ga.gate.audit import Accepted, Audit, Finding, Standing
 from gaai.ga.gate.entry import CorpusEntry
 from gaai.ga.gate.pool import members
+from gaai.ga.gate.proposals import Proposal
 from gaai.ga.gate.reports import words
 
 VERSION = 1
@@ -40,6 +41,7 @@ def as_json(audit: Audit, warnings: Sequence[GaaiError]) -> str:
         },
         "mutant_kinds": {kind: {"made": of, "caught": some} for kind, (some, of) in audit.kinds.items()},
         "checks_not_audited": words.not_audited(audit),
+        "tests_not_read": audit.corpus.unread,
         "warnings": [{"file": each.file, "line": each.line, "message": each.message} for each in warnings],
     }
     prompts = ",\n".join(f"    {json.dumps(_prompt(finding, audit))}" for finding in audit.findings)
@@ -62,7 +64,15 @@ def _prompt(finding: Finding, audit: Audit) -> dict[str, Any]:
         "mutants": finding.mutants.total(),
         "mutants_accepted": finding.survivors.total(),
         "examples": [_example(each) for each in finding.other_examples + finding.survivor_examples],
+        "name": entry.name,
+        "checks": [vars(check) for check in entry.authored.checks],
+        "proposal": _proposal(finding.proposal) if finding.proposal else None,
     }
+
+
+def _proposal(proposal: Proposal) -> dict[str, Any]:
+    phrases = [{"string": phrase, "stops": count} for phrase, count in proposal.stops.items()]
+    return {"instruction": proposal.instruction, "text": proposal.text, "phrases": phrases}
 
 
 def _example(accepted: Accepted) -> dict[str, Any]:

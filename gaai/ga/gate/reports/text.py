@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterator, Sequence
+from pathlib import PurePath
 
 from gaai.errors import printable
 from gaai.ga.gate.audit import Accepted, Audit, Finding, Standing
@@ -12,17 +13,17 @@ _LINE_WIDTH = 240
 
 
 def as_text(audit: Audit) -> str:
-    """A table of all prompts, then what each lets through, and last the totals, where the eye lands."""
-    header = ["#", "prompt", "other answers", "mutants", "verdict"]
-    rows = [_row(finding, len(audit.authors) - 1) for finding in audit.findings]
+    """Tables of the prompts, then what each lets through, and last the totals, where the eye lands."""
+    sections = words.sections(audit)
     kinds = [[kind, f"{caught} of {made}"] for kind, (caught, made) in audit.kinds.items()]
     parts = [
         [_plain(f"Audit of {audit.corpus.name}"), words.method(audit)],
-        ["Wrong answers accepted, weakest prompts first", *_table([header, *rows])],
+        *([heading, *_table(_rows(found, len(audit.authors) - 1))] for heading, found in sections.items()),
         *(
             list(_details(finding))
-            for finding in audit.findings
-            if finding.wrong_accepted or words.notes(finding)
+            for findings in sections.values()
+            for finding in findings
+            if finding.wrong_accepted or words.notes(finding) or finding.outcome is Standing.FAIL
         ),
         _table([["mutant", "caught"], *kinds]) if kinds else [],
         [_plain(line) for line in words.summary(audit)],
@@ -30,21 +31,37 @@ def as_text(audit: Audit) -> str:
     return "\n\n".join("\n".join(lines) for lines in parts if lines) + "\n"
 
 
-def _row(finding: Finding, others: int) -> list[str]:
-    counts = ["", ""]
-    if finding.outcome is Standing.PASS:
+def _rows(findings: Sequence[Finding], others: int) -> list[list[str]]:
+    ranked = findings[0].outcome is Standing.PASS
+    rows = [["#", "prompt", *(["other answers", "mutants"] if ranked else ["verdict"])]]
+    for finding in findings:
         survived, made = finding.survivors.total(), finding.mutants.total()
         counts = [f"{finding.others.bit_count()} of {others}", f"{survived} of {made}"]
-    prompt = _cut(finding.entry.prompt, _PROMPT_WIDTH)
-    return [str(finding.entry.number), prompt, *counts, _cut(words.verdict(finding), _LINE_WIDTH)]
+        cells = counts if ranked else [_cut(words.verdict(finding), _LINE_WIDTH)]
+        rows.append([str(finding.entry.number), _name(finding, _PROMPT_WIDTH), *cells])
+    return rows
+
+
+def _name(finding: Finding, width: int) -> str:
+    """A long name loses its middle, since prompts often differ only at their ends."""
+    name = _plain(finding.entry.name.strip())
+    return name if len(name) <= width else name[: width // 2 - 1] + "…" + name[-width // 2 :]
 
 
 def _details(finding: Finding) -> Iterator[str]:
     entry = finding.entry
-    yield f"#{entry.number} {_cut(entry.prompt, _LINE_WIDTH)} (line {entry.line})"
+    yield f"#{entry.number} {_name(finding, _LINE_WIDTH)} ({_plain(PurePath(entry.file).name)}:{entry.line})"
+    yield from (f"  check: {_cut(words.check(each), _LINE_WIDTH)}" for each in entry.authored.checks)
+    if finding.answer and finding.answer.text is not None:
+        yield f"  answer: {_cut(finding.answer.text, _LINE_WIDTH)}"
     yield from (f"  {_plain(note)}" for note in words.notes(finding))
     yield from _examples(finding, finding.other_examples, finding.others.bit_count(), "other answers")
     yield from _examples(finding, finding.survivor_examples, finding.survivors.total(), "mutants")
+    if finding.proposal:
+        yield f"  to mend, {finding.proposal.instruction}:"
+        yield from (f"      {_plain(line)}" for line in finding.proposal.text.split("\n"))
+    if finding.wrong_accepted:
+        yield f"  {_plain(words.stopped(finding))}"
 
 
 def _examples(finding: Finding, examples: list[Accepted], count: int, name: str) -> Iterator[str]:

@@ -1,10 +1,12 @@
 """The phrases that the text report and the page share."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from gaai.ga.gate.audit import Accepted, Audit, Finding, Standing
-from gaai.ga.gate.entry import CorpusEntry
+from gaai.ga.gate.entry import CorpusEntry, WrittenCheck
 from gaai.ga.gate.matchers import Match, substring
+from gaai.ga.gate.promptfoo.values import dumped
 
 _FORMATS = {"ga": "GA's format", "promptfoo": "promptfoo's format"}
 _OUTCOMES = {
@@ -35,6 +37,37 @@ def method(audit: Audit) -> str:
         parts.append("the whole gate" if audit.whole_gate else "checks of the text only")
     parts.append("with musical mutants" if audit.musical else "no musical mutants")
     return ", ".join(parts)
+
+
+def sections(audit: Audit) -> dict[str, Sequence[Finding]]:
+    """The prompts under their headings: what fails comes first, and only what was audited is ranked."""
+    failing, ranked = (Standing.FAIL, Standing.ERROR), Standing.PASS
+    found = {
+        "Failing": [each for each in audit.findings if each.outcome in failing],
+        "Wrong answers accepted, weakest first": [each for each in audit.findings if each.outcome is ranked],
+        "Not ranked": [each for each in audit.findings if each.outcome not in (*failing, ranked)],
+    }
+    return {heading: findings for heading, findings in found.items() if findings}
+
+
+def check(written: WrittenCheck) -> str:
+    """A check as its author would know it."""
+    values = written.value if isinstance(written.value, list | tuple) else [written.value]
+    value = "" if written.value is None else " " + ", ".join(map(dumped, values))
+    return written.type + value
+
+
+def stopped(finding: Finding) -> str:
+    """What a weak prompt's proposal achieves, or why it has none."""
+    if not (proposal := finding.proposal):
+        shared = " and is in the test's other answers too" * finding.shares_test
+        return f"no phrase of its answer stops any of these{shared}"
+    counts = ", ".join(
+        f'"{phrase}" stops {count}{" more" * (index > 0)}'
+        for index, (phrase, count) in enumerate(proposal.stops.items())
+    )
+    left = finding.wrong_accepted - sum(proposal.stops.values())
+    return f"{counts}, which leaves {left or 'none'} of the {finding.wrong_accepted}"
 
 
 def verdict(finding: Finding) -> str:
@@ -91,6 +124,8 @@ def summary(audit: Audit) -> list[str]:
         f"other answers accepted: {audit.others_accepted} of {tried}",
         f"mutants caught: {caught} of {made} ({percent(caught, made)})" if made else "no mutants to catch",
     ]
+    if audit.corpus.unread:
+        lines.append("tests not read: " + ", ".join(audit.corpus.unread))
     if left := not_audited(audit):
         lines.append("checks not audited: " + ", ".join(f"{kind} × {count}" for kind, count in left.items()))
     return lines

@@ -1,6 +1,7 @@
 """Asks the real promptfoo what each test in suites/ says of each answer, and writes said.json.
+It also has promptfoo write its three kinds of results for the suite in results/.
 
-python -m tests.gate.promptfoo.oracle PATH/TO/promptfoo
+python -m tests.ga.gate.promptfoo.oracle PATH/TO/promptfoo
 """
 
 import json
@@ -48,6 +49,12 @@ def main(command):
         node = subprocess.check_output(["node", "--version"], text=True).strip()
         paths = sorted((HERE / "suites").glob("*.yaml"))
         suites = {path.name: said_of(command, path, Path(folder), environment) for path in paths}
+        outputs = ["--output", "results.json", "results.jsonl", "results.csv"]
+        (HERE / "results/results.jsonl").unlink(missing_ok=True)
+        line = [command, "eval", "-c", "suite.yaml", "--no-cache", "--no-table", "-j", "1", *outputs]
+        subprocess.run(line, cwd=HERE / "results", env=environment)
+        whole = HERE / "results/results.json"
+        whole.write_text(whole.read_text().replace(str(whole.parent.resolve()), "."))
     said = {"promptfoo": version, "node": node, "answers": ANSWERS, "suites": suites}
     (HERE / "said.json").write_text(json.dumps(said, indent=1, sort_keys=True) + "\n")
 

@@ -52,7 +52,7 @@ def test_other_assertions_are_listed_and_taken_to_pass(run):
           assert:
             - {type: contains, value: Paris}
             - {type: llm-rubric, value: is polite}
-            - {type: contains, value: "{% if q %}x{% endif %}"}
+            - {type: contains, value: "{{ q | reverse }}"}
             - {type: equals, value: "file://make.py"}
         - vars: {q: Italy}
           options: {transform: output.trim()}
@@ -87,7 +87,7 @@ def test_all_problems_are_named_with_their_lines(run, write):
               - {type: contains-any, value: '"a'}
               - {type: regex, value: (?i)a, weight: heavy}
           - vars: {q: France}
-          - {vars: {a: 1, b: 2}, assert: [{type: is-json}]}
+          - 7
           - file://absent.yaml
           - file://more.yaml
         """)
@@ -102,11 +102,100 @@ def test_all_problems_are_named_with_their_lines(run, write):
         'suite.yaml:9: "weight" must be a number',
         "suite.yaml:10: this test has no checks",
         'suite.yaml:10: duplicate prompt "France", first on line 3',
-        "suite.yaml:11: cannot tell this test's prompt",
+        'suite.yaml:11: an item of "tests" is a mapping',
         'suite.yaml:12: there is no file "absent.yaml"',
         'more.yaml:2: unknown key "asert"',
     ):
         assert words in err
+
+
+TEST = "{vars: {x: France, y: z}, assert: [{type: contains, value: Paris}]}"
+FORMS = {
+    "scenarios in a file": "prompts: ['{{x}}']\nscenarios: [file://scenarios.yml]",
+    "values in a file": "prompts: ['{{w}}']\n"
+    f"scenarios: [{{config: [$values: file://w.yml], tests: [{TEST}]}}]",
+    "files with labels": f"prompts: {{p.txt: one}}\ntests: [{TEST}]",
+    "prompts in a CSV": f"prompts: [file://p.csv]\ntests: [{TEST}]",
+    "tests under a path": "prompts: ['{{x}}']\ntests: {path: file://t.csv}",
+    "semicolons": "tests: file://t.csv",
+}
+
+
+@pytest.mark.parametrize("name", FORMS)
+def test_the_forms_of_a_suite(run, write, name):
+    write("scenarios.yml", f"[{{config: [{{vars: {{}}}}], tests: [{TEST}]}}]")
+    write("w.yml", "[vars: {w: France}]")
+    write("p.txt", "{{x}}")
+    write("p.csv", "prompt\n{{x}}\n")
+    write("t.csv", "x;__expected\nFrance;icontains-any: paris, lyon\n")
+    (found,) = run(FORMS[name]).report["prompts"]
+    assert (found["prompt"], found["verdict"], len(found["checks"])) == ("France", "pass", 1)
+
+
+def test_tests_that_only_promptfoo_can_make_are_listed(run):
+    sources = (
+        "file://gen.py, {path: 'file://gen.js:f', config: {}}, huggingface://datasets/a/b?key=k, a.xlsx#S"
+    )
+    report = run(f"prompts: ['{{{{x}}}}']\ntests: [{TEST}, {sources}]").report
+    assert report["tests_not_read"] == [
+        "file://gen.py",
+        "file://gen.js:f",
+        "huggingface://datasets/a/b",
+        "a.xlsx#S",
+    ]
+    assert report["summary"]["passing"] == 1
+    assert "no tests that gaai can read" in run("tests: file://gen.py").err
+
+
+@pytest.mark.parametrize(
+    "prompt", ["./make.sh", "{{ x.__class__() }}", "{{ x * 2 }}", "{% include 'a.csv' %}", "{{"]
+)
+def test_a_prompt_that_cannot_be_filled_leaves_the_question(run, prompt):
+    tests = [
+        {"vars": given, "assert": [{"type": "contains", "value": "Paris"}]}
+        for given in ({"x": "France"}, {"x": 1, "y": 2})
+    ]
+    found = run(json.dumps({"prompts": [prompt], "tests": tests}))
+    assert "suite.yaml:1: gaai cannot fill in prompt 1" in found.err
+    assert [(each["prompt"], each["verdict"], each["not_audited"]) for each in found.report["prompts"]] == [
+        ("France", "pass", []),
+        ("x: 1, y: 2", "not_audited", ["prompt"]),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("test", "verdict"),
+    [
+        ("assert: [{type: llm-rubric, value: calm}]", "not_audited"),
+        ("assert: [{type: llm-rubric, value: calm}, {type: not-contains, value: sorry}]", "not_audited"),
+        (
+            "assert: [{type: llm-rubric, value: calm}, {type: contains, value: is}], threshold: 0.3",
+            "not_audited",
+        ),
+        ("assert: [{type: llm-rubric, value: calm}, {type: not-contains, value: Paris}]", "fail"),
+        ("assert: [{type: llm-rubric, value: calm}, {type: contains, value: is}]", "pass"),
+        ("assert: [{type: latency, threshold: 9}, {type: not-contains, value: sorry}]", "pass"),
+    ],
+)
+def test_a_test_whose_point_is_not_audited_is_not_ranked(run, test, verdict):
+    suite = (
+        f"defaultTest: {{assert: [{{type: contains, value: It}}]}}\ntests: [{{vars: {{q: France}}, {test}}}]"
+    )
+    (found,) = run(suite).report["prompts"]
+    assert (found["verdict"], found["mutants"] > 0) == (verdict, verdict == "pass")
+
+
+def test_tests_are_named_by_what_tells_them_apart(run):
+    suite = f"""\
+        prompts: ["{"You are the assistant of a shop. " * 3}{{{{question}}}}{{{{place}}}}"]
+        tests:
+          - {{description: Capital, vars: {{question: France}}}}
+          - {{vars: {{question: Italy}}}}
+          - {{vars: {{place: Peru}}}}
+          - {{description: Rivers, vars: {{question: "Rivers of ", place: [Mali, Chad]}}}}
+        """
+    names = {each["number"]: each["name"] for each in run(suite).report["prompts"]}
+    assert names == {1: "Capital", 2: "Italy", 3: "Peru", 4: "Rivers (Mali)", 5: "Rivers (Chad)"}
 
 
 REFUSED = {
@@ -119,6 +208,16 @@ REFUSED = {
         "20,000",
     ),
     "growing variable": (json.dumps([{"vars": {"q": "{{q}}" * 40}}]), "1,000,000 characters"),
+    "loops": (
+        json.dumps(
+            {"prompts": ["{% for a in q %}" * 9 + "{% endfor %}" * 9], "tests": [{"vars": {"q": "a" * 99}}]}
+        ),
+        "10,000 turns",
+    ),
+    "dumps": (
+        one_test({"type": "contains", "value": "{{ q" + " | dump" * 60 + " }}"}),
+        "1,000,000 characters",
+    ),
     "repeats": (one_test({"type": "regex", "value": "((a{999}){999}){999}"}), "100,000 characters"),
     "groups": (one_test({"type": "regex", "value": "(" * 5000}), "32 groups"),
 }

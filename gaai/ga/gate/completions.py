@@ -1,0 +1,141 @@
+"""Asking a model behind OpenAI's chat completions API, which Ollama, vLLM and most gateways also serve."""
+
+import json
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import httpx
+
+from gaai import credentials
+from gaai.errors import CannotRun, Mistake
+from gaai.ga.gate.promptfoo.prompts import messages
+from gaai.ga.gate.promptfoo.values import dumped
+from gaai.ga.reply import Reply
+
+ROUTE = "/chat/completions"
+KEY_VARIABLE = "OPENAI_API_KEY"
+MAX_REPLY_BYTES = 1_000_000
+BUSY_RETRIES = 2
+
+
+@contextmanager
+def asking(
+    url: str, model: str, key_variable: str | None, seconds: float
+) -> Iterator[Callable[[str], Reply]]:
+    """A function from a prompt to the model's reply, which raises ConnectionError where there is none."""
+    address, key = _address(url), _key(key_variable)
+    with httpx.Client(
+        timeout=seconds,
+        headers={"Authorization": f"Bearer {key}"} if key else {},
+        verify=address.scheme == "https",
+        trust_env=address.host not in ("127.0.0.1", "localhost", "::1"),
+    ) as client:
+        secrets = credentials.in_text(url) | credentials.in_variables({KEY_VARIABLE: key})
+        yield _Endpoint(client, address, model, key_variable or KEY_VARIABLE, seconds, secrets).ask
+
+
+def _address(text: str) -> httpx.URL:
+    """People give the server's address, the API's base or the route itself."""
+    with suppress(httpx.InvalidURL):
+        url = httpx.URL(text.strip())
+        if url.scheme in ("http", "https") and url.host and (url.port or 0) < 65536:
+            return url.copy_with(path=(url.path.rstrip("/") or "/v1").removesuffix(ROUTE) + ROUTE)
+    raise Mistake("--url is not an http or https address", mend="write it like http://127.0.0.1:11434/v1")
+
+
+def _key(variable: str | None) -> str:
+    key = os.environ.get(variable or KEY_VARIABLE, "").strip()
+    # Neither message repeats the option, where the key itself may have been typed.
+    if variable is not None and not key:
+        raise Mistake("the variable that --key-env names is not set", mend="give its name, and not its value")
+    if not (key.isascii() and key.isprintable()):
+        raise Mistake("the key holds a line break or a character beyond ASCII", mend="set its variable again")
+    return key
+
+
+@dataclass
+class _Endpoint:
+    client: httpx.Client
+    address: httpx.URL = field(repr=False)
+    model: str
+    key_variable: str
+    seconds: float
+    secrets: set[str] = field(repr=False)
+    has_answered: bool = False
+
+    def ask(self, prompt: str) -> Reply:
+        request = json.dumps({"model": self.model, "messages": messages(prompt), "stream": False})
+        for retries in range(BUSY_RETRIES + 1):
+            response, text = self.post(request)
+            if response.status_code != 429 or retries == BUSY_RETRIES:
+                break
+            wait = response.headers.get("retry-after", "")
+            time.sleep(min(float(wait) if wait.isdecimal() else 1 + retries, self.seconds))
+        try:
+            body = json.loads(text)
+        except (ValueError, RecursionError):
+            body = None
+        if response.status_code != 200 or (answer := _answer(body)) is None:
+            raise self.refusal(response.status_code, body)
+        self.has_answered = True
+        return Reply(200, {"naturalLanguageAnswer": self.hidden(answer)})
+
+    def post(self, request: str) -> tuple[httpx.Response, bytes]:
+        deadline, content = time.monotonic() + self.seconds, b""
+        headers = {"Content-Type": "application/json"}
+        try:
+            with self.client.stream("POST", self.address, content=request, headers=headers) as response:
+                for chunk in response.iter_bytes():
+                    if len(content := content + chunk) > MAX_REPLY_BYTES:
+                        raise ConnectionError(f"{self} sent more than {MAX_REPLY_BYTES:,} bytes")
+                    if time.monotonic() > deadline:
+                        raise httpx.ReadTimeout("the reply never ends")
+        except httpx.TimeoutException:
+            raise ConnectionError(f"{self} did not answer within {self.seconds:g} s") from None
+        except httpx.HTTPError as error:
+            raise ConnectionError(f"{self}: {self.hidden(str(error)) or 'it hung up'}") from None
+        return response, content
+
+    def refusal(self, status: int, body: Any) -> Exception:
+        """A wrong key, address or model ends the run, unless that would lose answers."""
+        message = f"{self} answered HTTP {status}" + " without a chat completion" * (status == 200)
+        mend = "check --url and --model"
+        if status in (401, 403):
+            # Its words are left out, since servers quote a part of the key.
+            mend = f"put a key that it accepts in {self.key_variable}"
+        elif complaint := _complaint(body):
+            message += f": {self.hidden(complaint)[:300]}"
+        if self.has_answered or status in (400, 429) or status >= 500:
+            return ConnectionError(message)
+        return CannotRun(message, mend=mend)
+
+    def hidden(self, text: str) -> str:
+        for secret in sorted(self.secrets, key=len, reverse=True):
+            text = text.replace(secret, "<secret>")
+        return text
+
+    def __str__(self) -> str:
+        return self.hidden(credentials.public(str(self.address)))
+
+
+def _answer(body: Any) -> str | None:
+    """The text, or the calls of tools as JSON, as promptfoo would assert on them."""
+    match body:
+        case {"choices": [{"message": dict(message)}, *_]}:
+            content = message.get("content") or message.get("refusal") or message.get("tool_calls") or ""
+            match content:
+                case [{"type": "text" | "thinking"}, *_]:
+                    return "".join(str(part.get("text", "")) for part in content if isinstance(part, dict))
+            return content if isinstance(content, str) else dumped(content)
+    return None
+
+
+def _complaint(body: Any) -> str:
+    match body:
+        case {"error": {"message": str(text)}} | {"error": str(text)} | {"message": str(text)}:
+            return text
+    return ""

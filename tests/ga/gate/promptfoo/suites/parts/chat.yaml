@@ -1,0 +1,3 @@
+- {role: system, content: Be brief.}
+- role: user
+  content: Where is {{id}}?

@@ -1,0 +1,2 @@
+river: Tiber
+hills: 7
