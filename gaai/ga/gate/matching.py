@@ -35,9 +35,10 @@ class EntryIndex:
         if (result := saved.result) is None:
             return named, 0
         alike = self._with_variables(result)
+        numbers = {entry.number for entry in named}
         ways = (
             # Tests may share a prompt, and yet each has its own result.
-            [entry for entry in alike if entry in named] * bool(result.prompt),
+            [entry for entry in alike if entry.number in numbers] * bool(result.prompt),
             named * bool(result.prompt),
             [entry for entry in alike if entry.authored.template == result.template],
             # A prompt from a file has a label of promptfoo's making.

@@ -85,7 +85,7 @@ class _Search:
 
     def chosen(self) -> list[str]:
         """Let the longest phrases decide how many it takes, then put the best that will do in each place."""
-        sets = {}
+        sets: dict[int, None] = {}
         for mutants, starts in self.by_mutants.items():
             for spans in starts:
                 others = self.others_stopped(spans[-1])

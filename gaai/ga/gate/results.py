@@ -11,7 +11,7 @@ from gaai.ga.gate.inputs import csv_rows
 from gaai.ga.gate.promptfoo.prompts import question
 from gaai.ga.gate.promptfoo.values import dumped, string
 
-CSV_HEADER = re.compile(r'([,;\t])"?Status"?\1"?Score"?\1"?Named Scores')
+_CSV_HEADER = re.compile(r'([,;\t])"?Status"?\1"?Score"?\1"?Named Scores')
 
 _COLUMN = re.compile(r"(?:\[(.*?)\] )?(.*)", re.DOTALL)
 # promptfoo puts an apostrophe before what a spreadsheet would take for a formula.
@@ -73,6 +73,12 @@ def _evaluated(row: Any) -> Evaluated:
         text=output if isinstance(output, str | None) else dumped(output),
         error=string(row.get("error") or "no output") if output is None else "",
     )
+
+
+def csv_delimiter(text: str) -> str | None:
+    """The delimiter, if this is promptfoo's CSV and a column of answers still has its "[provider]"."""
+    found = _CSV_HEADER.search(text)
+    return found[1] if found and "] " in text[: found.start()] else None
 
 
 def csv_results(text: str, name: str, delimiter: str) -> Iterator[tuple[int, Evaluated | Mistake]]:

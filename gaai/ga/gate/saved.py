@@ -170,8 +170,8 @@ def _json_records(text: str, name: str) -> Iterator[tuple[int, Any]]:
 
 def _csv_records(text: str, name: str) -> Iterator[tuple[int, Any]]:
     """The rows under the header, which is the first line that names both columns under some delimiter."""
-    if found := results.CSV_HEADER.search(text):
-        return results.csv_results(text, name, found[1])
+    if delimiter := results.csv_delimiter(text):
+        return results.csv_results(text, name, delimiter)
     lines = re.split("[\r\n]", text, maxsplit=_TITLE_ROWS)[:_TITLE_ROWS]
     for skipped, heading in enumerate(lines):
         for delimiter in DELIMITERS:

@@ -29,6 +29,7 @@ FORMS = {
     "semicolons.csv": ("sep=;\n" + parted_by(";"), [3, 5]),
     "unicode-text.txt": (parted_by("\t").encode("utf-16"), [2, 4]),
     "titled.csv": ('Run "1,,\n,,\n' + CSV.replace("prompt,answer", " Prompt , Answer,") + ",,\n", [4, 6]),
+    "renamed.csv": (CSV.replace("prompt,answer", "prompt,answer,Status,Score,Named Scores"), [2, 4]),
     "indexed.csv": (',answer,prompt\n0,"No, ""closed"";\nsorry",Café?\n1,42,Two\n', [2, 4]),
 }
 

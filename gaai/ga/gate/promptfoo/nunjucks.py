@@ -53,7 +53,7 @@ class Nunjucks(SandboxedEnvironment):
         if isinstance(obj, LoopContext) and argument in _LOOP:
             return getattr(obj, argument)
         if isinstance(obj, dict):
-            return obj.get(argument, self.undefined())
+            return obj.get(str(argument), self.undefined())
         if isinstance(obj, str | list):
             if argument == "length":
                 return self.filters["length"](obj)

@@ -9,7 +9,7 @@ from gaai.documents import Table
 from gaai.ga.gate.checks import NotDegraded
 from gaai.ga.gate.entry import CorpusEntry, Pasted
 from gaai.ga.gate.findings import Findings
-from gaai.ga.gate.inputs import is_json, quoted
+from gaai.ga.gate.inputs import csv_rows, is_json, quoted
 from gaai.ga.gate.promptfoo.assertions import AssertionReader
 from gaai.ga.gate.promptfoo.checks import Scored
 from gaai.ga.gate.promptfoo.sources import expected, parse_data
@@ -25,9 +25,9 @@ def paste(
     """Demand each phrase, in any case, after the test's assertions."""
     instruction, weight = 'add to its "assert"', _decisive_weight(check)
     if entry.file.lower().endswith(".csv"):
-        instruction = "add each line as a cell, in an __expected column of its own"
-        text = "\n".join(f"icontains: {phrase}" for phrase in phrases)
-        added = [Table(entry.file, entry.line, expected(cell)) for cell in text.split("\n")]
+        instruction = "add each of these cells to its row, in a new __expected column"
+        text = "\n".join(f'"icontains: {phrase}"' for phrase in phrases)
+        added = [Table(entry.file, line, expected(cell)) for line, (cell,) in csv_rows(text, entry.file)]
     elif is_json(entry.file):
         more = f', "weight": {weight}' * (weight > 1)
         text = ", ".join(f'{{"type": "icontains", "value": {quoted(phrase)}{more}}}' for phrase in phrases)

@@ -2,9 +2,10 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -46,7 +47,11 @@ class Template:
             raise Unsupported("script")
         text = prefix + self.text + suffix
         with suppress(json.JSONDecodeError, RecursionError):
-            return json.dumps(_filled(json.loads(text), variables), indent=2, ensure_ascii=False)
+            return json.dumps(
+                _with_strings(json.loads(text), partial(render, variables=variables)),
+                indent=2,
+                ensure_ascii=False,
+            )
         return render(text, variables)
 
 
@@ -82,15 +87,30 @@ def _in_file(path: Path, label: str, sources: Sources) -> list[Template]:
             return [Template(row.get("label") or label, row["prompt"]) for row in cells if row.get("prompt")]
         case ".csv":
             parts = re.sub(r"(?i)\A\s*prompt *\n", "", text).split("\n")
-        case ".yaml" | ".yml":
+        case ".yaml" | ".yml" | ".json" if path.suffix != ".json" or PREFIX in text:
             try:
-                parts = [dumped(sources.data(path))]
+                parts = [dumped(_included(sources.data(path), sources))]
+            except Unsupported:
+                return [Template(label, None)]
             except Mistake:
-                # Tags may make it YAML only once they are filled in, so promptfoo then takes it as text.
+                # It may parse only once its tags are filled in, so promptfoo then takes it as text.
                 parts = [text]
         case _:
             return [Template(label, text)]
     return [Template(label, part) for part in parts if part.strip()]
+
+
+def _included(value: Any, sources: Sources) -> Any:
+    """A message's content may be the name of a text file."""
+
+    def text_of(item: str) -> str:
+        if not item.startswith(PREFIX):
+            return item
+        if not item.endswith((".txt", ".md", ".j2")):
+            raise Unsupported("file")
+        return sources.text(sources.find(item)[0])
+
+    return _with_strings(value, text_of)
 
 
 def combinations(variables: Mapping[str, Any], sources: Sources, *, expand: bool) -> Iterator[dict[str, Any]]:
@@ -155,9 +175,9 @@ def _resolved(variables: dict[str, Any]) -> dict[str, Any]:
     return variables
 
 
-def _filled(value: Any, variables: Mapping[str, Any]) -> Any:
+def _with_strings(value: Any, change: Callable[[str], str]) -> Any:
     if isinstance(value, dict):
-        return {key: _filled(item, variables) for key, item in value.items()}
+        return {key: _with_strings(item, change) for key, item in value.items()}
     if isinstance(value, list):
-        return [_filled(item, variables) for item in value]
-    return render(value, variables) if isinstance(value, str) else value
+        return [_with_strings(item, change) for item in value]
+    return change(value) if isinstance(value, str) else value

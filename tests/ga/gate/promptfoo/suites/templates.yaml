@@ -9,6 +9,7 @@ prompts:
   - file://parts/prompts.csv
   - file://parts/prompts.jsonl
   - file://parts/chat.yaml
+  - file://parts/chat.json
 providers: [echo]
 tests:
   - vars: {id: Paris, polite: true, count: 2, stops: [{city: Lyon, days: 2}, {city: Nice}], sizes: [1, 2.5]}
