@@ -10,6 +10,7 @@ from gaai.ga.gate.mutants.symbols import Symbol, lists, symbols
 from gaai.ga.music import Degree, Note
 
 _DEGREES = [Degree(number, alteration) for alteration in (0, -1, 1) for number in range(1, 9)]
+_BY_SIZE = {size: [degree for degree in _DEGREES if degree.semitones == size] for size in range(1, 12)}
 _QUALITY_WORD = re.compile(r"\b(?:[Mm]ajor|[Mm]inor|MAJOR|MINOR)\b")
 _OTHER_QUALITY = str.maketrans("ajinAJIN", "inajINAJ")
 _OTHER_SUFFIX = {"m": "", "min": "maj", "maj": "min", "m7": "maj7", "maj7": "m7", "m9": "maj9", "maj9": "m9"}
@@ -79,7 +80,7 @@ def major_for_minor(prompt: str, answer: str) -> Iterator[Variant]:
 
 def _plainest(semitones: int, notes: Counter[Note]) -> Degree:
     """Of the intervals of this size, the one that leaves the fewest accidentals: Db F Ab, not C# E# G#."""
-    sized = (degree for degree in _DEGREES if degree.semitones == semitones)
+    sized = _BY_SIZE[semitones]
     return min(
         sized, key=lambda degree: sum(n * _up(note, degree).alteration ** 2 for note, n in notes.items())
     )

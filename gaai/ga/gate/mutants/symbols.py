@@ -7,6 +7,7 @@ mutated nor checked, and the score would hide the gap.
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
 from gaai.ga.music import Note
 
@@ -53,6 +54,12 @@ class Symbol:
 
 def symbols(text: str) -> list[Symbol]:
     """Find the notes and chords. A small letter counts before "major" or "minor"; the article doesn't."""
+    return list(_symbols(text))
+
+
+# Each kind of mutant reads the same answer, and so do the proposals.
+@lru_cache(maxsize=4)
+def _symbols(text: str) -> tuple[Symbol, ...]:
     found = []
     for match in _SYMBOL.finditer(text):
         start = match.start()
@@ -61,7 +68,7 @@ def symbols(text: str) -> list[Symbol]:
         root = match["root"] or match[0]
         note = Note.parse(re.sub("[ -]flat", "b", re.sub("[ -]sharp", "#", root)))
         found.append(Symbol(note, match["suffix"] or "", start, start + len(root), not match["root"]))
-    return found
+    return tuple(found)
 
 
 def lists(text: str) -> list[list[Symbol]]:
