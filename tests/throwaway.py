@@ -14,6 +14,8 @@ import psutil
 import yaml
 
 from gaai.engine import load_course, run_lessons
+from gaai.engine.drift import compare
+from gaai.engine.expected import accept
 
 OUTER = ("CI", "GAAI_CHECKOUT", "GA_REMOTE", "GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY", "GITHUB_WORKSPACE")
 
@@ -78,6 +80,26 @@ class Throwaway:
             "@step\ndef one():\n" + textwrap.indent(textwrap.dedent(body).lstrip("\n"), "    "), **options
         )
 
+    def cells(self, page, name="a"):
+        """A lesson of one Markdown file. Write ~~~ for its fences."""
+        self.write(f"lessons/{name}.md", textwrap.dedent(page).lstrip("\n").replace("~~~", "```").encode())
+
+    def problems(self, name="a"):
+        """What `gaai check` would say of a lesson, without its page."""
+        course = load_course(self.root)
+        return course.problems or compare(course, self.result(name)).problems
+
+    def accept(self, name="a"):
+        result = self.result(name)
+        assert result.problems == []
+        return accept(self.root, result)
+
+    def built(self, name="a"):
+        """Accept a lesson, build the site, and give the lesson's page."""
+        self.accept(name)
+        self.ok("build")
+        return self.page(name)
+
     def gaai(self, *arguments, **variables):
         return gaai(self.root, *arguments, **variables)
 
@@ -137,6 +159,10 @@ def outputs(page):
     return [
         html.unescape(text) for text in re.findall('"gaai-output"><code[^>]*>(.*?)</code>', page, re.DOTALL)
     ]
+
+
+def words(fragment):
+    return html.unescape(re.sub("<[^>]*>", "", fragment))
 
 
 def free_port():

@@ -55,7 +55,7 @@ class Fence:
 
 def read_fence(chunk: Chunk) -> Fence | None:
     """The fence, if it is a cell's."""
-    if not (opening := FENCE.match(chunk.text)):
+    if not (opening := FENCE.match(chunk.text.partition("\n")[0])):
         return None
     words = list(_WORD.finditer(opening["header"]))
     if len(words) < 2 or all(word[0] != "run" for word in words[1:]):

@@ -1,6 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.throwaway import gaai
+from tests.throwaway import eventually, gaai
 
 TWO_STEPS = """
     @step
@@ -107,3 +107,30 @@ def test_commands_at_once_damage_nothing(course):
         finished = list(pool.map(course.gaai, ["build", "accept", "build", "check"]))
     assert [each.code for each in finished] == [0] * 4, [each.text for each in finished]
     assert "x\n" * 5000 in course.page()
+
+
+def test_an_accept_that_took_long_undoes_nothing_that_came_meanwhile(course):
+    waiting = "import os\nopen('started', 'w')\nwhile not os.path.exists('go'): pass"
+    course.step(waiting)
+    with ThreadPoolExecutor() as pool:
+        slow = pool.submit(course.gaai, "accept")
+        eventually((course.root / "started").exists, "the first run")
+        course.step("print('newer')")
+        course.step("print('added')", name="b")
+        course.ok("accept")
+        course.write("go", "")
+    assert "edited while it ran" in slow.result().err
+    assert [course.read(f"expected/{name}.txt") for name in "ab"] == ["== one\nnewer\n", "== one\nadded\n"]
+
+
+def test_the_report_shows_a_picture_before_and_after(course):
+    course.step("""picture('<svg><rect width="1"/></svg>', alt='<Bar>')""")
+    course.accept()
+    course.edit("lessons/a.py", '"1"', '"2"')
+    assert course.gaai("check", "--report", "drift.html").code == 1
+    report = course.read("drift.html")
+    assert (
+        "Accepted: &lt;Bar&gt;" in report
+        and "Now: &lt;Bar&gt;" in report
+        and report.count("data:image/svg") == 2
+    )

@@ -163,3 +163,64 @@ def test_a_damaged_cache_is_a_miss(course, damage):
     entry.write_bytes(damage(entry.read_bytes()))
     result = course.result(reuse=True)
     assert (result.cached, text(result)) == (False, "true text\n")
+
+
+def test_a_glob_that_ends_in_a_name_sees_the_file_come(course):
+    course.write("data/x/other.txt", "")
+    course.step(f"{PRELUDE}print(len(list(pathlib.Path('data').glob('*/notes.txt'))))")
+    assert text(course.result(reuse=True)) == "0\n"
+    course.write("data/x/notes.txt", "")
+    assert text(course.result(reuse=True)) == "1\n"
+
+
+@pytest.mark.parametrize("blind", ["sqlite3.connect(':memory:')", "import nh3"])
+def test_behind_native_code_all_data_files_count_and_prose_does_not(course, blind):
+    course.write("data/t.csv", "1")
+    course.step(f"{PRELUDE}{blind}")
+    course.result()
+    course.edit("lessons/a.md", "{{", "Words. {{")
+    course.write("expected/a.txt", "")
+    assert course.result(reuse=True).cached
+    rewrite(course, "data/t.csv", "2")
+    assert not course.result(reuse=True).cached
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell and links")
+@pytest.mark.parametrize(
+    ("call", "inputs"),
+    [
+        ("'cat real/f'", "[]"),
+        ("['cat', 'f'], cwd='real'", "[]"),
+        ("'cd real && cat<f'", "[]"),
+        ("'cat r*/f'", "[]"),
+        ("'dd if=real/f status=none'", "[]"),
+        ("'sh show.sh'", "[data]"),
+        ("'sh show.sh'", "['data/*/f']"),
+    ],
+)
+def test_declared_and_named_files_count_by_their_content(course, call, inputs):
+    course.write("real/f", "old")
+    course.write("show.sh", "cat data/link/f")
+    (course.root / "data").mkdir()
+    (course.root / "data/link").symlink_to("../real")
+    course.step(f"command({call})", front=f"inputs: {inputs}\n")
+    course.result()
+    course.write("real/f", "old")
+    assert course.result(reuse=True).cached
+    rewrite(course, "real/f", "new")
+    assert text(course.result(reuse=True)).endswith("new")
+
+
+def test_a_declared_input_that_matches_nothing_is_a_mistake(course):
+    course.write("lessons/t.csv", "")
+    course.step("pass", front="inputs: [t.csv]\n")
+    (problem,) = course.result().problems
+    assert (problem.line, problem.exit_code, problem.mend) == (3, 2, "write lessons/t.csv")
+
+
+def test_what_publishes_never_uses_the_cache(course):
+    course.step("import os; print(os.urandom(8).hex())")
+    course.ok("accept")
+    assert [course.gaai("build", **variables).code for variables in ({}, {"CI": "true"})] == [0, 1]
+    course.ok("accept")
+    assert "changed: the text" in course.mkdocs("gh-deploy", "--remote-name", "nowhere").err

@@ -4,8 +4,6 @@ import zlib
 
 import pytest
 
-from gaai.engine import load_course
-from gaai.engine.drift import compare
 from gaai.engine.expected import accept
 
 RUNNER = """
@@ -21,15 +19,11 @@ RUNNER = """
 """
 
 
-def problems(course):
-    return compare(load_course(course.root), course.result()).problems
-
-
 @pytest.fixture
 def accepted(course):
     course.lesson(RUNNER)
     accept(course.root, course.result())
-    assert problems(course) == []
+    assert course.problems() == []
     return course
 
 
@@ -51,13 +45,13 @@ def accepted(course):
 )
 def test_each_change_is_drift_that_accepting_mends(accepted, file, old, new, headline, diff):
     accepted.edit(file, old, new)
-    (problem,) = problems(accepted)
+    (problem,) = accepted.problems()
     assert (problem.exit_code, headline in problem.headline, diff in problem.detail) == (1, True, True), (
         problem
     )
     assert "gaai accept a" in problem.mend
     assert accept(accepted.root, accepted.result())
-    assert problems(accepted) == []
+    assert accepted.problems() == []
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -65,7 +59,7 @@ def test_files_as_windows_saves_them_are_no_drift(accepted, encoding):
     for name in ("expected/a.txt", "expected/a.json", "lessons/a.md", "mkdocs.yml"):
         accepted.write(name, accepted.read(name).rstrip("\n").replace("\n", "\r\n").encode(encoding))
     accepted.write("lessons/a.py", accepted.read("lessons/a.py").replace("\n", "\r\n").encode("utf-8-sig"))
-    assert problems(accepted) == []
+    assert accepted.problems() == []
     accepted.ok("build")
     assert "café" in accepted.page()
 
@@ -94,9 +88,9 @@ def test_a_png_drifts_with_its_pixels_and_not_with_their_compression(course):
     accept(course.root, course.result())
     assert (course.root / "expected/a/one-1.png").read_bytes() == png(0, 10)
     course.write("shade.png", png(9, 10))
-    assert problems(course) == []
+    assert course.problems() == []
     course.write("shade.png", png(9, 11))
-    assert "changed: the views" in problems(course)[0].message
+    assert "changed: the views" in course.problems()[0].message
     course.step("pass")
     accept(course.root, course.result())
     assert not (course.root / "expected/a").exists()
@@ -113,15 +107,15 @@ def test_a_matplotlib_plot_is_the_same_in_each_run_and_drifts_with_its_data(cour
     assert (
         json.loads(course.read("expected/a.json"))["steps"]["one"]["views"][0]["data"]["file"] == "one-1.svg"
     )
-    assert problems(course) == []
+    assert course.problems() == []
     course.edit("lessons/a.py", "4, 9", "5, 9")
-    assert "changed: the views" in problems(course)[0].message
+    assert "changed: the views" in course.problems()[0].message
 
 
 def test_a_recording_from_another_commit_is_drift_unless_it_is_historical(course):
     course.configure(upstream={"repository": "https://example.invalid/r", "commit": "a" * 40})
     course.step('replayed("recordings/r.json", commit="b" * 40, date="2026-01-01", historical=True)')
     accept(course.root, course.result())
-    assert problems(course) == []
+    assert course.problems() == []
     course.edit("lessons/a.py", "True", "False")
-    assert [each.file for each in problems(course)] == ["recordings/r.json"]
+    assert [each.file for each in course.problems()] == ["recordings/r.json"]

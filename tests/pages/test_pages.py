@@ -1,9 +1,8 @@
-import html
 import re
 
 import pytest
 
-from tests.throwaway import outputs
+from tests.throwaway import outputs, words
 
 HOSTILE = (
     "\n   indented\n{{ 7 * 7 }} {% raw %} {# note #}\n"
@@ -19,10 +18,6 @@ def build(course):
     course.ok("accept")
     course.ok("build")
     return course.page()
-
-
-def words(fragment):
-    return html.unescape(re.sub("<[^>]*>", "", fragment))
 
 
 def test_output_reaches_the_page_as_printed_through_cog_and_macros(course):
