@@ -25,7 +25,7 @@ from gaai.ga.music.keys import harmonise, numeral
 
 @pytest.mark.parametrize("module", ["", ".notes", ".chords", ".scales", ".keys", ".sets", ".fretboard"])
 def test_the_examples_in_docstrings(module):
-    result = doctest.testmod(importlib.import_module(f"gaai.music{module}"))
+    result = doctest.testmod(importlib.import_module(f"gaai.ga.music{module}"))
     assert result.attempted and not result.failed
 
 
