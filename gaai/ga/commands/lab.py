@@ -43,7 +43,7 @@ def lab(
     chat_model: ChatModel = "llama3.2:3b",
     min_confidence: MinConfidence = 0.25,
 ) -> None:
-    """Serve the lab chatbot on 127.0.0.1."""
+    """Serve the lab chatbot on 127.0.0.1, with a page to ask in."""
     import os
 
     from gaai.ga.lab.server import address, serve
@@ -68,9 +68,8 @@ def ask(
     """Ask the lab chatbot, which needs no server, and show the answer, the route and the trace."""
     import logging
 
-    from gaai.ga.lab import contract, terminal
-    from gaai.ga.lab.trace import Trace
-    from gaai.ga.reply import Reply
+    from gaai.ga.lab import ask as ask_lab
+    from gaai.ga.lab import terminal
 
     message = " ".join(question)
     if url is not None:
@@ -79,7 +78,7 @@ def ask(
         logging.getLogger("gaai.lab").addHandler(logging.NullHandler())  # the trace tells of failures
         chatbot = _chatbot(ollama, embedding_model, chat_model, min_confidence)
         chatbot.warm_up()
-        reply = Reply(*contract.chat(chatbot, message, Trace()))
+        reply = ask_lab(message, chatbot)
     print(json.dumps(reply.body, indent=2) if as_json else terminal.render(reply))
     if reply.status != 200:
         raise typer.Exit(_exit_code(reply.status))

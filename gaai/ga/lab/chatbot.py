@@ -3,16 +3,17 @@
 import logging
 import threading
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from gaai.ga.lab.guards import GUARDS, Guard
 from gaai.ga.lab.hooks import HOOKS
 from gaai.ga.lab.ollama import ModelDown, Ollama
-from gaai.ga.lab.question import Question
+from gaai.ga.lab.question import Digits, Question
 from gaai.ga.lab.reader import Reader
 from gaai.ga.lab.routers import EmbeddingRouter, LexicalRouter, Ranking
 from gaai.ga.lab.skill import Answer, Declined, Skill
 from gaai.ga.lab.skills import SKILLS
+from gaai.ga.lab.suggestions import candidates
 from gaai.ga.lab.trace import Trace
 from gaai.ga.lab.words import OPEN, quoted
 
@@ -76,16 +77,44 @@ class Lab:
         question = self._reader.read(message)
         outcome = self._by_guard(question, trace) or self._by_router(question, trace)
         if outcome and (outcome.answer.facts or outcome.confidence >= self.min_confidence):
-            return outcome
+            return outcome if outcome.confidence else self._with_suggestion(outcome, question, trace)
         trace.add("orchestration.fallback", attributes={"reason": self._why_not_computed(question)})
         try:
             return self._by_model(message, trace)
         except NeedsModel:
             # "I don't recognise that scale" tells more than "unavailable". But "why?" does need the model,
             # and so does "what is a prime form?", which names nothing to compute with.
-            if outcome and not question.is_open and (question.terms or self._strange_words(question)):
-                return outcome
+            if outcome and not question.is_open and self._names_something(question):
+                return self._with_suggestion(outcome, question, trace)
+            self._suggest(question, "", trace)
             raise
+
+    def _with_suggestion(self, refusal: RoutedAnswer, question: Question, trace: Trace) -> RoutedAnswer:
+        if not (found := self._suggest(question, refusal.agent, trace)):
+            return refusal
+        return replace(refusal, answer=Answer(f"{refusal.answer.text}\n\nYou could ask: “{found}”"))
+
+    def _suggest(self, question: Question, agent: str, trace: Trace) -> str | None:
+        """Add a question near this one to the trace. It is tried first, so a changed lab keeps its word."""
+        nearest = [skill for skill, _ in self._lexical.rank(question).scores]
+        nearest.sort(key=lambda skill: skill.id != agent)
+        if found := next(filter(self._computes, candidates(question, nearest)), None):
+            trace.add("orchestration.suggest", attributes={"question": found})
+        return found
+
+    def _computes(self, message: str) -> bool:
+        """Whether a skill answers this with no model."""
+        question, trace = self._reader.read(message), Trace()
+        ranking = self._lexical.rank(question)
+        outcome = self._by_guard(question, trace) or _by_ranking(ranking, question, trace)
+        return bool(outcome and outcome.confidence)
+
+    def _names_something(self, question: Question) -> bool:
+        """A term or an unknown word may name music, but a number among unknown words may be a year."""
+        strange = self._strange_words(question)
+        if strange and strange == question.words and question.terms:
+            return question.terms != question.all(Digits)
+        return bool(question.terms or strange)
 
     def _strange_words(self, question: Question) -> list[str]:
         return [word for word in question.words if all(word not in skill.words for skill in self.skills)]
@@ -103,16 +132,13 @@ class Lab:
         return _try_skills([guard.skill], guard.method, question, trace) if guard else None
 
     def _by_router(self, question: Question, trace: Trace) -> RoutedAnswer | None:
-        """Each skill that is near at all may answer, since it takes only what it wholly understands."""
         ranking = self._rank(question, trace)
         self.router, (top, score) = ranking.method, ranking.scores[0]
         ranks = " | ".join(f"{skill.id}={score:.3f}" for skill, score in ranking.scores[:3])
         _router_log.info("%s: query=%s top=%s", ranking.method, question.text.lower(), ranks)
         facts = {"routing.method": ranking.method, "routing.top": top.id, "routing.score": round(score, 3)}
         trace.add("orchestration.route", attributes=facts)
-        near = [skill for skill, score in ranking.scores if score > 0]
-        outcome = _try_skills(near, ranking.method, question, trace) if near else None
-        return outcome if outcome and (outcome.confidence or score >= ranking.threshold) else None
+        return _by_ranking(ranking, question, trace)
 
     def _rank(self, question: Question, trace: Trace) -> Ranking:
         if self._semantic:
@@ -135,6 +161,13 @@ class Lab:
             raise NeedsModel("No skill can compute that, and the language model is unavailable.") from None
         trace.add("model.chat", attributes={"gen_ai.request.model": self.server.models.chat})
         return RoutedAnswer(Answer(text), "model", "chat-model", 0.5)
+
+
+def _by_ranking(ranking: Ranking, question: Question, trace: Trace) -> RoutedAnswer | None:
+    """Each skill that is near at all may answer, since it takes only what it wholly understands."""
+    near = [skill for skill, score in ranking.scores if score > 0]
+    outcome = _try_skills(near, ranking.method, question, trace) if near else None
+    return outcome if outcome and (outcome.confidence or ranking.scores[0][1] >= ranking.threshold) else None
 
 
 def _try_skills(skills: Sequence[Skill], method: str, question: Question, trace: Trace) -> RoutedAnswer:

@@ -1,7 +1,6 @@
 """GA's HTTP contract: which message is valid, and the status and JSON of each reply."""
 
 from http import HTTPStatus
-from importlib.metadata import version
 from typing import Any
 
 from gaai.ga.lab.chatbot import Lab, NeedsModel
@@ -9,7 +8,7 @@ from gaai.ga.lab.hooks import tidy
 from gaai.ga.lab.trace import Trace
 
 SERVICE = "gaai-lab"
-VERSION = version("gaai")
+VERSION = "0.1.0"  # gaai's, which a browser has no installation to ask for
 LONGEST_MESSAGE = 2000
 
 StatusAndBody = tuple[int, dict[str, Any]]

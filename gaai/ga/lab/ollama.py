@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
-
-import httpx
+from typing import TYPE_CHECKING, Any
 
 from gaai.errors import Mistake
+
+if TYPE_CHECKING:
+    import httpx
 
 _INSTRUCTION = "You answer questions on guitar and music theory, briefly. Say so when you are not sure."
 
@@ -27,7 +28,9 @@ class Models:
 class Ollama:
     """A client of one server. Every way in which a call can fail is a ModelDown."""
 
-    def __init__(self, models: Models, transport: httpx.BaseTransport | None = None) -> None:
+    def __init__(self, models: Models, transport: "httpx.BaseTransport | None" = None) -> None:
+        import httpx  # A lab with no model needs the standard library alone.
+
         try:
             address = httpx.URL(models.url)
         except httpx.InvalidURL:
@@ -58,6 +61,8 @@ class Ollama:
         raise ModelDown("the reply holds no answer")
 
     def _post(self, path: str, body: dict[str, Any], timeout: float) -> Any:
+        import httpx
+
         try:
             response = self._http.post(path, json=body, timeout=httpx.Timeout(timeout, connect=3))
             if response.status_code != 200:

@@ -96,6 +96,10 @@ class Question:
         """What comes before a term."""
         return self.tokens[: next(at for at, token in enumerate(self.tokens) if token is term)]
 
+    def after(self, term: Term) -> tuple[str | Term, ...]:
+        """What comes after a term."""
+        return self.tokens[len(self.before(term)) + 1 :]
+
     def word_before(self, term: Term) -> str:
         """The word that introduces a term: "to" in "to the key of D"."""
         earlier = [token for token in self.before(term) if token not in ("the", "a", "an")]

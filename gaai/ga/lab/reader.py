@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from gaai.ga.lab.names import NAME_WORDS, read_name
+from gaai.ga.lab.phrases import plainer
 from gaai.ga.lab.question import Digits, Interval, Numerals, Question, Term
 from gaai.ga.lab.words import FILLER, OPEN, ORDINALS, UNSUPPORTED, USUAL, mend, words
 from gaai.ga.music import TUNINGS, Degree, Note
@@ -21,7 +22,6 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
-_EXPLAIN = re.compile(r"\b((walk|talk|run|take) (me|us) through|break ?down)\b", re.IGNORECASE)
 _ENDINGS = re.compile(r"['’](s|m|d|ve|re|ll)\b|\b(ca |do )?not (sure|know|remember|recall)\b", re.IGNORECASE)
 _STOPS = frozenset(",.?!;")
 _SMALL_TALK = re.compile(
@@ -51,7 +51,7 @@ class Reader:
         text = re.sub(r"\b(flat|sharp)(?=[0-9°]|m(aj|in|[0-9]|\b))", r"\1 ", text)  # "F sharp7"
         if text.isupper() and re.search("[H-LN-Z]", text):
             text = text.lower()
-        text = _EXPLAIN.sub("explain", text)
+        text = plainer(text)
         row = [self._word(token) for token in _TOKEN.findall(text)]
         tokens = _without_small_talk(list(_scan(row)))
         return Question(message, tuple(tokens))
@@ -69,11 +69,16 @@ class Reader:
 
 
 def _scan(row: list[str]) -> Iterator[str | Term]:
+    measuring = bool({"interval", "semitone", "step"} & {*row}) and not {"chord", "vector", "class"} & {*row}
     at = 0
     while at < len(row):
         before, rest = row[max(at - 2, 0) : at], row[at : at + 30]
-        found = _tuning(rest) or _interval(before, rest) or _numerals(rest) or _digits(rest)
-        term, length = found or _name(before, rest) or (rest[0].lower(), 1)
+        found = (
+            _tuning(rest) or _interval(before, rest, measuring=measuring) or _numerals(rest) or _digits(rest)
+        )
+        term, length = (
+            found or _name(before, rest) or ("i" if rest[0].lower() == "im" else rest[0].lower(), 1)
+        )
         yield term
         at += length
 
@@ -89,13 +94,20 @@ def _tuning(row: list[str]) -> tuple[Term, int] | None:
     return None
 
 
-def _interval(before: Sequence[str], row: list[str]) -> tuple[Term, int] | None:
-    """A distance has a direction beside it. Otherwise "a minor seventh" is a chord."""
+def _interval(before: Sequence[str], row: list[str], *, measuring: bool) -> tuple[Term, int] | None:
+    """A distance. "A minor seventh" is a chord, unless it has a direction or the question is `measuring`."""
     if not (found := _INTERVAL.match(" ".join(row[:5]).lower())):
         return None
     length, count = len(found[0].split()), found["count"] or "a"
     directed = {*before[-1:], *row[length : length + 1]} & (_DIRECTIONS | {"by"})
-    if not directed and not (found["half"] and found["count"]):
+    step = found["count"] and (found["half"] or found[0].endswith("step"))
+    sized = found["size"] == "octave" or found["quality"]
+    chord_like = found["size"] in ("sixth", "seventh", "ninth") and not measuring
+    # In "the A major third mode" and "an augmented fifth chord" the words belong to other things.
+    apart = row[length : length + 1] in (["chord"], ["mode"], ["note"], ["degree"]) or (
+        row[0] == "A" and before
+    )
+    if not (directed or step or (sized and not chord_like and not apart)):
         return None
     times = 1 if count.startswith("a") else int(count)
     if found["whole"] and times == 1:

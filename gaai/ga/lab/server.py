@@ -6,6 +6,7 @@ import os
 import socket
 import threading
 from collections.abc import Awaitable, Callable
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import uvicorn
@@ -24,12 +25,18 @@ from gaai.ga.lab.trace import Trace
 DEFAULT_PORT = 8765
 _LOOPBACK = {"127.0.0.1": "127.0.0.1", "localhost": "127.0.0.1", "::1": "::1"}
 _LARGEST_BODY = 256 * 1024
+_PAGE = {
+    "/": ("index.html", "text/html"),
+    "/lab.css": ("lab.css", "text/css"),
+    "/lab.js": ("lab.js", "text/javascript"),
+}
+_PAGE_HEADERS = {"Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'"}
 
 _log = logging.getLogger("gaai.lab.Server")
 
 
 def application(chatbot: Lab) -> Starlette:
-    """The three routes."""
+    """The API's three routes, and the page."""
 
     async def chat(request: Request, trace: Trace) -> StatusAndBody:
         # Another site's page can post a form here, but not JSON.
@@ -48,9 +55,14 @@ def application(chatbot: Lab) -> Starlette:
         description = "The gaai course's own chatbot. It is not Guitar Alchemist."
         return 200, {"service": contract.SERVICE, "version": contract.VERSION, "description": description}
 
+    async def page(request: Request, trace: Trace) -> Response:
+        name, kind = _PAGE[request.scope["path"]]
+        content = (Path(__file__).with_name("page") / name).read_bytes()
+        return Response(content, headers=_PAGE_HEADERS, media_type=kind)
+
     async def lost(request: Request, trace: Trace) -> StatusAndBody:
-        known = request.url.path in ("/api", "/api/chatbot/status", "/api/chatbot/chat")
-        sentence = "The routes are POST /api/chatbot/chat, GET /api/chatbot/status and GET /api."
+        known = request.url.path in (*_PAGE, "/api", "/api/chatbot/status", "/api/chatbot/chat")
+        sentence = "The routes are POST /api/chatbot/chat, GET /api/chatbot/status, GET /api and GET /."
         return contract.problem(405 if known else 404, sentence, trace)
 
     return Starlette(
@@ -58,6 +70,7 @@ def application(chatbot: Lab) -> Starlette:
             Route("/api/chatbot/chat", _traced(chat), methods=["POST"]),
             Route("/api/chatbot/status", _traced(status)),
             Route("/api", _traced(about)),
+            *(Route(path, _traced(page)) for path in _PAGE),
             Route("/{path:path}", _traced(lost), methods=["GET", "POST", "PUT", "PATCH", "DELETE"]),
         ]
     )
@@ -74,7 +87,7 @@ def _message(body: bytes) -> object:
 
 
 def _traced(
-    handle: Callable[[Request, Trace], Awaitable[StatusAndBody]],
+    handle: Callable[[Request, Trace], Awaitable[StatusAndBody | Response]],
 ) -> Callable[[Request], Awaitable[Response]]:
     """Give the request's log entries its trace id, and end them with `Request finished`."""
 
@@ -82,18 +95,23 @@ def _traced(
         trace = Trace(request.headers.get("traceparent", ""))
         scope = log.trace_id.set(trace.id)
         try:
-            status, body = await handle(request, trace)
+            reply = await handle(request, trace)
         except ClientDisconnect:
-            status, body = contract.problem(400, "The request was cut short.", trace)
+            reply = contract.problem(400, "The request was cut short.", trace)
         except Exception:
             _log.exception("The lab has a bug.")
-            status, body = contract.problem(500, "The lab has a bug; its log has the details.", trace)
-        _log.info("Request finished %s %s - %d", request.method, request.scope["path"], status)
+            reply = contract.problem(500, "The lab has a bug; its log has the details.", trace)
+        response = reply if isinstance(reply, Response) else _json(*reply)
+        _log.info("Request finished %s %s - %d", request.method, request.scope["path"], response.status_code)
         log.trace_id.reset(scope)
-        kind = "application/json" if status == 200 else "application/problem+json"
-        return Response(json.dumps(body), status, media_type=f"{kind}; charset=utf-8")
+        return response
 
     return endpoint
+
+
+def _json(status: int, body: object) -> Response:
+    kind = "application/json" if status == 200 else "application/problem+json"
+    return Response(json.dumps(body), status, media_type=f"{kind}; charset=utf-8")
 
 
 def address(port: int | None, urls: str | None) -> tuple[str, int]:

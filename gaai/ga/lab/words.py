@@ -16,13 +16,13 @@ FILLER = words("""
     contains correct correctly could curious define definition describe determine did display do does each
     exact exactly explain figure find for forget forgot formed forms found from get give gives go goes got
     guitar had has have hello help hey hi hmm homework how i identify if in include included includes inside
-    into involved is it its just kindly know known learn learning let like list lol look looking lot made make
-    makes me mean means morning much music musical my name named names need needed now occur of ok okay on out
-    please pls plz present provide question quick quickly really remember remind say see show so some someone
-    something sorry specific spell spelled spelling spelt state sure take teach tell thank thanks that the
-    their them then theory there these they this those thx to together try trying u um up us use used uses
-    usual very want wanted was we were what whether which will with within wonder wondering work would write
-    yo you your
+    into involved is it its just kindly know known learn learning let like list lol look looking lookup lot
+    made make makes me mean means morning much music musical my name named names need needed now occur of ok
+    okay on out please pls plz present provide question quick quickly really remember remind say see show so
+    some someone something sorry specific spell spelled spelling spelt state sure take teach tell thank thanks
+    that the their them then theory there these they this those thx to together try trying u um up us use used
+    uses usual very want wanted was we were what whether which will with within wonder wondering work would
+    write yo you your
 """)
 
 # Words that ask for reasons, opinions or history. Nothing can compute those.
@@ -36,7 +36,7 @@ OPEN = words("""
 UNSUPPORTED = words("""
     not no non nor without except outside ukulele uke piano keyboard banjo mandolin violin bass alto harp
     capo left handed strings string fret inversions scales substitute secondary borrowed fifths descending
-    quarter triple lowest highest shell rootless
+    quarter triple roots thirds sixths ninths fourths octaves tune lowest highest shell rootless
 """)
 
 NUMBERS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven")
@@ -48,9 +48,12 @@ _FORMS = {
     "note": "notes pitches",
     "tone": "tones",
     "key": "keys tonality",
-    "formula": "formulas formulae construction structure pattern",
-    "common": "share shares shared sharing overlap mutual",
-    "transpose": "transposed transposing transposes transposition shift shifted move moved convert change",
+    "formula": "formulas formulae construction structure pattern anatomy recipe",
+    "common": "share shares shared sharing overlap overlaps overlapping intersection mutual",
+    "transpose": "transposed transposing transposes transposition shift shifted move moved convert change"
+    " bring",
+    "fit": "fits",
+    "song": "riff verse chorus intro",
     "voicing": "voicings shape shapes fingering fingerings grip grips tab tabs tablature diagram diagrams",
     "play": "playing played finger",
     "easy": "easiest easier simple simplest basic",

@@ -134,6 +134,36 @@ def test_tablature_sounds_the_chord_and_matches_its_diagram(root, symbol):
         assert diagram == "-".join(stops.get(string, "x") for string in strings)
 
 
+@every_root
+@pytest.mark.parametrize("mode", ["major", "minor"])
+def test_degrees_and_what_is_in_a_key(root, mode):
+    oracle = key.Key(theirs(root), mode)
+    tones = oracle.pitches[:7] * 2
+    for at, name in enumerate(["tonic", "supertonic", "mediant", "subdominant", "dominant", "submediant"]):
+        said = text(f"the {name} chord of {root} {mode}")
+        assert f"is **{names([tones[at]])}**." in said and f"({names(tones[at : at + 5 : 2])})" in said
+    assert facts(f"leading tone of {root} {mode}")["note"] == names([oracle.getLeadingTone()])
+    for note in ("C", "F#", "Bb"):
+        inside = pitch.Pitch(theirs(note)).pitchClass in {each.pitchClass for each in tones}
+        assert ("**is** in it" in text(f"is the note {note} in {root} {mode}")) == inside
+
+
+@every_root
+@pytest.mark.parametrize("symbol", ["7", "m7b5", "maj7"])
+def test_the_members_of_a_chord(root, symbol):
+    oracle = harmony.ChordSymbol(theirs(root) + symbol)
+    for word, step in (("root", 1), ("3rd", 3), ("fifth", 5), ("seventh", 7)):
+        assert facts(f"the {word} of {root}{symbol}")["note"] == names([oracle.getChordStep(step)])
+
+
+@pytest.mark.parametrize("name", "m2 M2 A2 m3 M3 d4 P4 A4 d5 P5 A5 m6 M6 A6 d7 m7 M7 P8 m9 M9".split())
+def test_the_size_of_an_interval(name):
+    oracle = interval.Interval(name)
+    question = f"how many semitones in a {oracle.niceName.lower()}"
+    assert facts(question)["semitones"] == str(oracle.semitones)
+    assert f"up to {names([oracle.transposePitch(pitch.Pitch('C4'))])} is" in text(question)
+
+
 def test_every_set_of_four_that_holds_eleven():
     for members in ([*rest, 11] for rest in itertools.combinations(range(11), 3)):
         oracle, found = chord.Chord(members), facts(f"What is the prime form of {members}?")

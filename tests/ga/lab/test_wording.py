@@ -2,17 +2,20 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from gaai.ga.lab.chatbot import Lab
+from gaai.ga.lab.guards import Guard
 from gaai.ga.lab.reader import Reader
 from gaai.ga.lab.skill import Declined
 from gaai.ga.lab.skills import SKILLS
 from gaai.ga.lab.words import mend
-from tests.ga.lab.asking import ask, text
+from tests.ga.lab.asking import ask, facts, text
 
 ANSWERED = {
     "what notes are in a bb major chord": "**Bb D F**",
@@ -74,6 +77,28 @@ ANSWERED = {
     "WALK ME THROUGH THE NOTES IN BB MAJOR": "**Bb C D Eb F G A**",
     "Put the progression Em C G D into the key of A": "**F#m D A E**",
     "D chord shape in drop-D": "`0-0-0-2-3-2`",
+    "what makes a chord a major seventh": "every major seventh chord is `1 3 5 7`",
+    "anatomy of an E7": "**E G# B D**",
+    "what is a tritone": "**6 semitones**",
+    "what is a whole step": "A whole step spans **2 semitones**",
+    "what is a minor seventh": "every minor seventh chord",
+    "how many semitones in a minor 7th": "**10 semitones**",
+    "interval vector of a minor seventh": "<0 1 2 1 2 0>",
+    "chords that fit in Eb major": "**Eb Fm Gm Ab Bb Cm Ddim**",
+    "what notes fit in G major": "**G A B C D E F#**",
+    "major chords in A minor": "**C F G**",
+    "what key is this progression in C G Am F": "**C major**: I V vi IV",
+    "home key of Dm Bb F C": "**F major**: vi IV I V",
+    "what's the tonal centre of E A B7": "**E major**: I IV V7",
+    "the four chord in D": "The chord on it is **G** (G B D)",
+    "the dominant of A minor": "**Em** (E G B). As a dominant, E major is usual",
+    "the third of C diminished": "**Eb**",
+    "the leading tone in C minor": "**B**, a semitone below C. The scale itself has Bb",
+    "is Gb in the key of G": "The note Gb **is** in it by sound, but is spelled otherwise",
+    "is B in the key of G": "The note B **is** in it.\n- The chord B (B D# F#) **is not** in it",
+    "bring the riff E G A up a perfect fourth": "**A C D**",
+    "im playing G C D, which key": "**G major**: I IV V",
+    "pivot notes of Am and F7": "**A C**",
 }
 
 REFUSED = [
@@ -112,6 +137,27 @@ REFUSED = [
     "how do I play the C major scale",
     "walk down from C to Am",
     "put C in G",
+    "which chord has a root of C",
+    "G is the dominant of what key",
+    "the dominant of the dominant of C",
+    "the fourth note of G7",
+    "the seventh chord in C",
+    "the third of Csus4",
+    "the flat third of C",
+    "is G a fifth above C",
+    "G is a perfect fifth above what",
+    "major third from C",
+    "is C to F# a tritone",
+    "how many notes in an octave",
+    "is G the tonic of C major",
+    "what chords are in C G D keys",
+    "what chords fit with Am",
+    "what scale fits Am",
+    "does G7 go to C major",
+    "is C the key of G D C",
+    "is E in the C major triad",
+    "is C major scale in G major",
+    "common chord between C and G",
 ]
 
 FOR_A_MODEL = [
@@ -143,6 +189,37 @@ def test_left_to_a_model(message):
     status, body = ask(message)
     assert status == 503
     assert "no language model" in body["detail"]
+
+
+def suggestion(body):
+    steps = {step["name"]: step["attributes"] for step in body["trace"]["steps"]}
+    return steps.get("orchestration.suggest", {}).get("question")
+
+
+@pytest.mark.parametrize("message", [*REFUSED, *FOR_A_MODEL])
+def test_what_is_suggested_is_answered(message):
+    status, body = ask(message)
+    assert facts(suggestion(body))
+    assert status == 503 or body["naturalLanguageAnswer"].endswith(f"You could ask: “{suggestion(body)}”")
+
+
+@pytest.mark.parametrize(
+    ("message", "suggested"),
+    [
+        ("F#m7 voicings on ukulele", "How do I play F#m7?"),
+        ("Which notes are not in Eb major?", "What notes are in the Eb major scale?"),
+        ("what chord comes next after C Am F", "What key is C Am F in?"),
+    ],
+)
+def test_a_suggestion_is_about_the_askers_music(message, suggested):
+    assert suggestion(ask(message)[1]) == suggested
+
+
+def test_a_changed_lab_suggests_only_what_it_can_answer():
+    lab = Lab(skills=SKILLS[:1], guards=())
+    assert ask(suggestion(ask("What key is C F G in?", lab)[1]), lab)[1]["confidence"] == 1
+    gagged = Lab(guards=[Guard("all", lambda _: True, replace(SKILLS[0], terms=()))])
+    assert suggestion(ask("What is C7?", gagged)[1]) is None
 
 
 def test_each_skill_answers_its_own_examples():
@@ -196,4 +273,7 @@ PIECES = sorted({word for skill in SKILLS for word in skill.words}) + NAMES.spli
 @settings(derandomize=True, database=None, max_examples=400, deadline=None)
 @given(st.lists(st.sampled_from(PIECES), max_size=7).map(" ".join) | st.text(max_size=40))
 def test_no_message_is_an_error(message):
-    assert ask(message)[0] in (200, 400, 503)
+    status, body = ask(message)
+    assert status in (200, 400, 503)
+    if status != 400 and not body.get("grounding") and body.get("agentId") != "hook":
+        assert facts(suggestion(body))

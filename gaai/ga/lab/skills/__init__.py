@@ -1,6 +1,7 @@
 """The lab's skills. Where GA has one with the same job, the id is GA's."""
 
 from gaai.ga.lab.skills.chords import chord_info, common_tones
+from gaai.ga.lab.skills.degrees import in_key, one_degree
 from gaai.ga.lab.skills.harmony import diatonic_chords, key_of_chords
 from gaai.ga.lab.skills.intervals import interval, transpose
 from gaai.ga.lab.skills.keys import key_signature, related_key
@@ -21,4 +22,6 @@ SKILLS = (
     common_tones,
     algebra,
     chord_voicings,
+    one_degree,
+    in_key,
 )

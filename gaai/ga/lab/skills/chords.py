@@ -35,7 +35,7 @@ def chord_info(question: Question) -> Answer:
         case [Name(chord=Chord() as chord) as name] if _asks_for_notes(question, name):
             return _spell(chord, example=name.root is None)
         case [Digits(count), Name(root=Note(), chord=Chord() as chord)] if count == str(len(chord.notes)):
-            if question.tokens[len(question.before(question.terms[0])) + 1] in ("note", "tone"):
+            if question.after(question.terms[0])[0] in ("note", "tone"):
                 return _spell(chord)
         case [_, _, *_] if _is_a_row_of_notes(question):
             notes = [name.root for name in question.all(Name) if name.root]
@@ -129,9 +129,9 @@ def common_tones(question: Question) -> Answer:
     """Finds the notes that two or more chords or scales share."""
     names = question.all(Name)
     # "Which chords do C and G have in common?" doesn't ask for notes.
-    other = names and {"chords", "triads", "scales", "key"} & {*question.before(names[0])}
+    other = names and {"chord", "chords", "triads", "scales", "key"} & {*question.before(names[0])}
     about_notes = question.says("note", "tone") or (not other and question.tokens[-1] == "common")
-    plain = not question.says("chords", "triads", "scales", "key")
+    plain = not other and not question.says("chords", "triads", "scales", "key")
     if len(names) < 2 or not (about_notes or plain) or not question.says("common", "both"):
         raise Declined("I can find the notes that two chords or scales share, such as Am7 and Fmaj7.")
     scales = question.says("scale", "scales", "key") and not question.says("chord", "triad")

@@ -14,7 +14,7 @@ _ROMAN = ("i", "ii", "iii", "iv", "v", "vi", "vii")
 
 @skill(
     "skill.diatonicchords",
-    words="diatonic chords chord triads seventh sevenths harmonise key scale mode progression jazz play",
+    words="diatonic chords chord triads seventh sevenths harmonise key scale mode progression jazz play fit",
     terms=(Name, Numerals, Digits),
     examples=[
         "Which chords are in the key of E?",
@@ -37,6 +37,10 @@ def diatonic_chords(question: Question) -> Answer:
             )
             if asked and not question.says("progression", "chord"):
                 return _all_chords(scale, tonic, sevenths=question.says("seventh", "sevenths"))
+        case [Name(root=None, minor=bool(minor)) as kind, Name(key=Key() as key) as name], []:
+            listed = question.after(kind)[0] in ("chords", "triads")
+            if listed and question.word_before(name) == "in" and not question.says("seventh", "sevenths"):
+                return _of_one_kind(key, minor=minor)
         case [], [Numerals(items)] if len(items) > 1:
             example = _progression(
                 items, Key(Note("C"), "i" in items and not "".join(items).islower()), question
@@ -60,6 +64,12 @@ def _all_chords(scale: ScaleType, tonic: Note, *, sevenths: bool) -> Answer:
         f"The diatonic {'seventh chords' if sevenths else 'triads'} of **{title}** are **{spell(chords)}**."
     )
     return Answer(f"{text}\n\n{_listing(chords, tonic)}", {"key": title, "chords": spell(chords)})
+
+
+def _of_one_kind(key: Key, *, minor: bool) -> Answer:
+    chords = [chord for chord in key.chords() if chord.suffix == "m" * minor]
+    text = f"The {'minor' if minor else 'major'} triads of **{key}** are **{spell(chords)}**."
+    return Answer(f"{text}\n\n{_listing(chords, key.tonic)}", {"key": key, "chords": spell(chords)})
 
 
 def _items(row: Numerals | Digits) -> tuple[str, ...]:
@@ -107,18 +117,21 @@ def _listing(chords: Sequence[Chord], tonic: Note) -> str:
 
 @skill(
     "skill.keyidentification",
-    words="key chords chord progression song",
-    examples=["What key is G D Em C in?", "Find the key of the progression Dm7 G7 Cmaj7"],
+    words="key tonic chords chord progression song jazz play fit",
+    examples=[
+        "What key is G D Em C in?",
+        "Find the key of the progression Dm7 G7 Cmaj7",
+        "The tonic of Am Dm G",
+    ],
 )
 def key_of_chords(question: Question) -> Answer:
     """Finds the keys that hold every chord of a progression."""
     chords = [name.chord for name in question.all(Name) if name.root and name.chord]
-    key_given = any(question.word_before(name) in ("in", "to") for name in question.all(Name))
     # In "which key has F# and C#?" they are notes.
     notes = all(name.bare for name in question.all(Name)) and question.says("has", "have", "with", "contains")
     if notes and not question.says("chords", "chord", "progression"):
         raise Declined("I can find the key of some chords, but not of single notes.")
-    if len(chords) < max(len(question.terms), 2) or key_given or not question.says("key"):
+    if len(chords) < max(len(question.terms), 2) or not _asks_for_key(question):
         raise Declined("I need two chords or more to look for their key.")
     keys = keys_holding(chords)
     if not keys:
@@ -128,3 +141,16 @@ def key_of_chords(question: Question) -> Answer:
     lines = [f"- **{key}**: {spell(numeral(chord, key.tonic) for chord in chords)}" for key in keys]
     text = f"These keys hold all of the chords {spell(chords)}. Which one is home depends on the music."
     return Answer("\n".join([text, "", *lines]), {"keys": ", ".join(map(str, keys))})
+
+
+def _asks_for_key(question: Question) -> bool:
+    """Not "what is G7 in the key of D?", "is G the tonic of C?" or "the tonic chords of C and G"."""
+    first, *rest = question.terms
+    before, links = question.before(first), {question.word_before(term) for term in rest}
+    divided = "key" in question.before(rest[-1])[len(before) :]
+    if divided or links & {"in", "to", "of"} or not question.says("key", "tonic"):
+        return False
+    if question.word_before(first) in ("in", "to"):
+        # In "what key is this in: C G Am" the word "in" ends the question, and introduces no key.
+        return before[-1] == "in" and "key" in before and links == {""} and len(rest) > 1
+    return question.says("key") or ("tonic" in before and links == {""} and not question.says("chords"))

@@ -41,6 +41,8 @@ def transpose(question: Question) -> Answer:
         raise Declined("I need what to move, and either a key or an interval: “C Am F up a major second”.")
     if down and question.says("up", "above", "higher", "raise"):
         raise Declined("I can't tell whether you mean up or down.")
+    if intervals and not _moves(question, intervals[0], items):
+        raise Declined("I need one thing to move and a direction, as in “a major third above C”.")
     if intervals:
         down = down or intervals[0].semitones < 0
         degree = intervals[0].degree or _plainest(abs(intervals[0].semitones), items, down=down)
@@ -62,6 +64,17 @@ def transpose(question: Question) -> Answer:
     text = f"Transposed {'down' if down else 'up'} {how}, {old} becomes **{new}**."
     lines = [f"- {title}: {spell(notes)}" for title, notes in dict(after).items() if len(notes) > 1]
     return Answer("\n".join([text, "", *lines]).strip(), {"from": old, "to": new})
+
+
+def _moves(question: Question, interval: Interval, items: Sequence[Name]) -> bool:
+    """Not "C is a major third from what?", nor "is G a fifth above C?", nor "G is a fifth above what?"."""
+    if question.says("transpose", "put", "rewrite", "raise"):
+        return True
+    earlier = [name for name in items if any(name is token for token in question.before(interval))]
+    claim = earlier and (len(earlier) < len(question.all(Name)) or question.says("above", "below", "from"))
+    return not claim and (
+        question.says("up", "down", "above", "below", "higher", "lower", "by") or not interval.degree
+    )
 
 
 def _tonic(items: Sequence[Name], sources: Sequence[Name], target: Name) -> Note:
@@ -115,13 +128,32 @@ def _article(name: str) -> str:
 
 @skill(
     "skill.interval",
-    words="interval between distance far apart many semitone half step note",
-    examples=["What is the interval from D to A?", "How many semitones are between E and Bb?"],
+    words="interval between distance far apart many semitone half step note tritone big wide size",
+    terms=(Name, Interval),
+    examples=[
+        "What is the interval from D to A?",
+        "How many semitones are between E and Bb?",
+        "What is a minor third?",
+        "How wide is a tritone?",
+    ],
 )
 def interval(question: Question) -> Answer:
-    """Names the interval from one note up to another."""
+    """Names the interval from one note up to another, or says how wide a named interval is."""
+    tritone = question.says("tritone")
+    # "How many notes" or "how many steps" would be counted in another unit.
+    sizing = not question.says("note", "between") and (question.says("half") or not question.says("step"))
     match question.terms:
-        case [Name(root=Note() as low, bare=True), Name(root=Note() as high, bare=True) as second]:
+        case [] if tritone and sizing:
+            return _size("a tritone", Degree(4, 1), Degree(5, -1))
+        case [Interval(degree=Degree(2, 0))] if sizing and not tritone:
+            return _size("a whole step", Degree(2))
+        case [Interval(degree=Degree() as degree)] if sizing and not tritone:
+            return _size(_article(degree.interval_name), degree)
+        case [Interval(semitones=1)] if sizing and not tritone:
+            return _size("a half step", Degree(2, -1))
+        case [Name(root=Note() as low, bare=True), Name(root=Note() as high, bare=True) as second] if (
+            not tritone
+        ):
             if question.says("interval", "distance", "far", "apart", "semitone", "half"):
                 if question.word_before(second) == "from":
                     low, high = high, low
@@ -132,4 +164,13 @@ def interval(question: Question) -> Answer:
                 size = f"{degree.semitones} semitone{'s' * (degree.semitones != 1)}"
                 text = f"From {low} up to {high} is **{_article(degree.interval_name)}**, which spans {size}."
                 return Answer(text, {"interval": degree.interval_name, "semitones": degree.semitones})
-    raise Declined("I need two notes, as in “the interval from C to F#”.")
+    raise Declined("I need two notes, as in “the interval from C to F#”, or an interval's name.")
+
+
+def _size(name: str, *spellings: Degree) -> Answer:
+    count = spellings[0].semitones
+    plural = "s" * (count != 1)
+    text = f"{name.capitalize()} spans **{count} semitone{plural}**, or {count} fret{plural} on one string."
+    for degree in spellings:
+        text += f" From C up to {Note('C').up(degree)} is {_article(degree.interval_name)}."
+    return Answer(text, {"interval": name.partition(" ")[2], "semitones": count})
