@@ -31,7 +31,9 @@ nav:
   - Course:
       - lessons/start.md
       - "4. The chatbot and its agents": lessons/l4.md
+      - lessons/routing.md
       - "8. The chatbot's own exam": lessons/l8.md
+      - lessons/exam.md
       - lessons/lab.md
   - Manual:
       - Tutorial: manual/tutorial.md
@@ -77,19 +79,37 @@ plugins:
               captures: [steered, every-intent]
             steered-with-fallback:
               steered: true
+            steered-routing-prompts:
+              steered: true
+              settings: {Chatbot__FallbackMinConfidence: "0"}
+            routed:
+              embedder: &minilm
+                repository: Xenova/all-MiniLM-L6-v2
+                revision: 751bff37182d3f1213fa05d7196b954e230abad9
+              settings: {Chatbot__FallbackMinConfidence: "0"}
+              note: Scores by MiniLM, where GA uses bge-large.
+            routed-unseen:
+              embedder: {<<: *minilm, leave_out: [lessons/routing-prompts.json, lessons/exam.yaml]}
+              settings: {Chatbot__FallbackMinConfidence: "0"}
+              note: Scores by MiniLM, without the examples that are also test prompts.
             race:
               historical: true
               note: Default logging, and a first request sent before the warm-up ended.
             patched:
               historical: true
               note: A changed GA, whose SemanticRouter falls back to keywords when embeddings fail.
+            patched-formula:
+              historical: true
+              steered: true
+              settings: {Chatbot__FallbackMinConfidence: "0"}
+              note: A changed GA, whose ComputeFormulaFromNotes takes each degree from the note's letter.
           notice: >-
             The replies and log entries are the output of Guitar Alchemist
             (https://github.com/GuitarAlchemist/ga), Copyright (c) 2021 GuitarAlchemist, under the MIT licence,
             whose text is in recordings/NOTICE.
           captures_note: >-
             A Release build of Apps/GaChatbot.Api, run on Linux x86-64 with .NET 10.0.12. The build used .NET's
-            regular expressions for PCRE.NET and OllamaSharp for Microsoft.Extensions.AI.Ollama, omitted two
+            regular expressions for PCRE.NET and OllamaSharp for Microsoft.Extensions.AI.Ollama, omitted one or two
             classes that the host never uses, and had later versions of some packages; no other source differed,
             unless a note says so. GA's own code made its voicing index: the 15,360 guitar voicings of at least
             three notes within the first three frets.

@@ -4,19 +4,29 @@
   const cellsOf = (row) => [...row.querySelectorAll("td[data-note]")];
   const columnOf = (cell) => cellsOf(cell.parentElement).indexOf(cell);
 
-  // Spans count code points, as Python does.
-  function marked(text, spans) {
-    const characters = [...text];
-    const nodes = [];
-    let done = 0;
-    for (const span of spans) {
-      const [start, end] = span.split("-").map(Number);
-      const mark = document.createElement("mark");
-      mark.textContent = characters.slice(start, end).join("");
-      nodes.push(characters.slice(done, start).join(""), mark);
-      done = end;
+  // Spans count the code points of the exact text, as Python does. The drawn answer is that text less its
+  // Markdown, so each of its characters is the next like one there.
+  function marked(figure, spans) {
+    const exact = [...figure.querySelector(".marked-text").textContent];
+    const ranges = spans.map((span) => span.split("-").map(Number));
+    const drawn = figure.querySelector(".marked-answer").cloneNode(true);
+    const walker = document.createTreeWalker(drawn, NodeFilter.SHOW_TEXT);
+    const texts = [];
+    while (walker.nextNode()) texts.push(walker.currentNode);
+    let next = 0;
+    for (const text of texts) {
+      const nodes = [];
+      for (const character of text.data) {
+        if (character.trim()) next = exact.indexOf(character, next) + 1 || next;
+        const at = character.trim() ? next - 1 : next;
+        if (character === "\n" || !ranges.some(([start, end]) => start <= at && at < end)) nodes.push(character);
+        else if (nodes.at(-1) instanceof Element) nodes.at(-1).textContent += character;
+        else nodes.push(Object.assign(document.createElement("mark"), { textContent: character }));
+      }
+      text.replaceWith(...nodes);
     }
-    return [...nodes, characters.slice(done).join("")];
+    drawn.normalize();
+    return [...drawn.childNodes, figure.querySelector("details").cloneNode(true)];
   }
 
   function choose(cell) {
@@ -41,7 +51,7 @@
     );
     const answer = heatmap.querySelector(".heatmap-answer");
     const spans = passes && note ? note.split(" ") : [];
-    answer.replaceChildren(...marked(source.querySelector(".marked-text").textContent, spans));
+    answer.replaceChildren(...marked(source, spans));
     answer.hidden = false;
     answer.scrollTop = Math.max(0, (answer.querySelector("mark")?.offsetTop ?? 0) - answer.clientHeight / 2);
   }

@@ -39,6 +39,20 @@ class TraceStep:
 
 
 @dataclass(frozen=True)
+class Candidate:
+    """An intent that the router ranked. `score` is `base` plus `hint`, and `example` its nearest text.
+
+    GA caps a score at 1 and logs `base` as the score less the hint, so a capped base is under the cosine.
+    """
+
+    intent: str
+    score: float
+    base: float
+    hint: float = 0
+    example: str = ""
+
+
+@dataclass(frozen=True)
 class Reply:
     """The status, the parsed body and the log. What the body lacks, as a 500's does, is empty or None."""
 
@@ -47,6 +61,7 @@ class Reply:
     entries: tuple[LogEntry, ...] | None = None
     headers: Mapping[str, str] = field(default_factory=dict, kw_only=True, compare=False, repr=False)
     elapsed_ms: float | None = field(default=None, kw_only=True)  # the caller's wait, if that was measured
+    candidates: tuple[Candidate, ...] = field(default=(), kw_only=True)  # the router's best, in order
 
     @property
     def answer(self) -> str:

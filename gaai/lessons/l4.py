@@ -28,13 +28,17 @@ def probe(message: str) -> Reply:
 def order() -> Figures:
     replies = [chatbot("no-model").ask(message) for message in MESSAGES]
     taken = [paths.path(reply) for reply in replies]
-    diagram(paths.flowchart(taken))
     rows = [
         (f"M{n}", message, paths.describe(path))
         for n, (message, path) in enumerate(zip(MESSAGES, taken, strict=True), 1)
     ]
     table(["label", "message", "path"], rows)
     return {"messages": len(MESSAGES), "answered": sum(reply.status == 200 for reply in replies)}
+
+
+@step
+def flowchart() -> None:
+    diagram(paths.flowchart([paths.path(chatbot("no-model").ask(message)) for message in MESSAGES]))
 
 
 @step
@@ -97,13 +101,14 @@ def question_for_a_skill() -> Figures:
 
 @step
 def question_for_the_model() -> None:
-    probe(RESOLUTION)
+    host = chatbot("no-model")
+    show_exchange(POST, RESOLUTION, host.ask(RESOLUTION), earlier=host.ask(RELATIVE_MINOR))
 
 
 @step
 def relative_key_alone() -> Figures:
     reply = ask_intent(RELATIVE_MINOR, "skill.relativekey")
-    show_exchange("The skill.relativekey intent on its own, with", RELATIVE_MINOR, reply)
+    show_exchange(f"Steered to skill.relativekey: {POST}", RELATIVE_MINOR, reply)
     return {
         "skill_confidence": f"{reply.confidence:.2f}",
         "relative_minor": str(Key.parse("C major").relative),

@@ -2,73 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
 
-from gaai import pinned, shared, step
-from gaai.files import read_text
-from gaai.ga.gate import (
-    BANNED_PHRASES,
-    CORPUS_PATH,
-    DEGRADED_MARKERS,
-    Corpus,
-    Gate,
-    load_corpus,
-    locate,
-    repository_signatures,
-    strict,
-    text_checks,
-)
+from gaai import step
+from gaai.ga.gate import BANNED_PHRASES, DEGRADED_MARKERS, Gate, locate, text_checks
 from gaai.ga.gate.entry import DEFAULT_MIN_LENGTH
-from gaai.ga.gate.mutants.edits import MOST_PLACES
 from gaai.ga.music import PitchSet
-from gaai.ga.probe import Reply
-from gaai.ga.studies.gate_study import looseness, mutation, routes, tables, theory
-from gaai.ga.studies.gate_study.asked import AskedCorpus, every_intent, steered_to
-from gaai.ga.studies.gate_study.evidence import show_answer, show_log, show_pass
+from gaai.ga.probe import chatbot
+from gaai.ga.studies.gate_study import looseness, routes, tables, theory
+from gaai.ga.studies.gate_study.asked import Asked, steered_to
+from gaai.ga.studies.gate_study.corpora import GA, STRICT, exam, ga, ga_corpus
+from gaai.ga.studies.gate_study.evidence import say, show_answer, show_log, show_pass
 from gaai.ga.studies.gate_study.heatmap import show_heatmap
+from gaai.ga.studies.messages import ERROR_SENTENCE
 
 Figures = Mapping[str, object]
-
-EXAM_PATH = "lessons/exam.yaml"
-ERROR_SENTENCE = "I encountered an error processing your request"
-GA = Gate(signatures=repository_signatures(pinned.exists, pinned.read))
-STRICT = Gate(matcher=strict)
-
-
-@shared
-def ga_corpus() -> Corpus:
-    """A step that uses this needs the checkout."""
-    return load_corpus(pinned.read(CORPUS_PATH), CORPUS_PATH)
-
-
-@shared
-def ga() -> AskedCorpus:
-    """GA's corpus, asked."""
-    return AskedCorpus(ga_corpus().entries)
-
-
-@shared
-def exam() -> AskedCorpus:
-    """The course's exam, asked. It needs the recordings alone."""
-    return AskedCorpus(load_corpus(read_text(Path(EXAM_PATH)), EXAM_PATH).entries)
-
-
-@shared
-def elsewhere() -> dict[str, dict[str, Reply]]:
-    """What every intent replies to each of GA's prompts, taken from the exam so as to need no checkout."""
-    return every_intent(entry for entry in exam().entries if entry.category == "corpus")
-
-
-@shared
-def trials() -> list[mutation.Trial]:
-    """The mutants of each real answer that the exam accepts."""
-    return mutation.mutate(exam().passing(GA), elsewhere())
-
-
-@shared
-def our_exam() -> mutation.Examiner:
-    """The exam's checks, to be tried on mutants."""
-    return mutation.Examiner("our exam", exam().entries, GA)
 
 
 # GA's gate, without a model
@@ -130,8 +77,9 @@ def heatmap() -> None:
 
 
 @step
-def semitone_higher() -> None:
-    tables.show_higher(looseness.measure(ga(), GA))
+def semitone_higher() -> Figures:
+    tables.show_higher(rows := looseness.measure(ga(), GA))
+    return looseness.reasons(rows)
 
 
 @step
@@ -195,7 +143,7 @@ def lucky_passes() -> None:
 def strict_verdicts() -> Figures:
     changed = [asked for asked in ga().answered if asked.read(GA).passed != asked.read(STRICT).passed]
     for asked in changed:
-        print(f"{asked.title}: GA {asked.read(GA)}, strict {asked.read(STRICT)}")
+        say(f"{asked.title}: GA {asked.read(GA)}, strict {asked.read(STRICT)}")
     return {"strict_changes": len(changed)}
 
 
@@ -205,7 +153,7 @@ def strict_other_answers() -> Figures:
     return {f"strict_{name}": total for name, total in totals.items()}
 
 
-# The other half of the gate
+# The prompts that ended in an error
 
 
 @step
@@ -215,62 +163,6 @@ def rerouted() -> Figures:
     return routes.show_rerouted(failed, GA) | {"signed": signed}
 
 
-@step
-def misroutes() -> Figures:
-    return routes.show_misroutes((asked.entry for asked in ga()), elsewhere(), GA)
-
-
-# An exam that parses
-
-
-@step
-def exam_verdicts() -> Figures:
-    answered = exam().answered
-    wrong = [asked for asked in answered if not asked.read(GA).passed]
-    rows = [(asked.entry.number, asked.entry.prompt, asked.read(GA)) for asked in wrong]
-    tables.prompt_table(
-        ("#", "prompt", "what is wrong"), rows, caption="The real answers that the exam rejects"
-    )
-    return {
-        "exam_questions": len(list(exam())),
-        "exam_answered": len(answered),
-        "exam_accepted": len(answered) - len(wrong),
-        "exam_rejected": len(wrong),
-        "exam_error_sentences": sum(ERROR_SENTENCE in asked.answer for asked in wrong),
-    }
-
-
-@step
-def exam_mutants() -> Figures:
-    mutation.show_score_by_kind(our_exam(), trials())
-    return {
-        "mutants": len(trials()),
-        "most_places": MOST_PLACES,
-        "exam_caught": mutation.caught(our_exam(), trials()),
-        "exam_caught_edits": mutation.caught(our_exam(), mutation.edits(trials())),
-    }
-
-
-@step
-def survivors() -> Figures:
-    left = our_exam().survivors(trials())
-    mutation.show_survivors(left)
-    return {"survivors": len(left), "survivors_of_23": sum(each.asked.entry.number == 23 for each in left)}
-
-
-@step
-def side_by_side() -> Figures:
-    examiners = {
-        "ga": mutation.Examiner("GA's text checks", ga().entries, GA),
-        "strict": mutation.Examiner("strict reading", ga().entries, STRICT),
-        "exam": our_exam(),
-    }
-    fair = [t for t in trials() if all(each.accepts(t.asked, t.asked.answer) for each in examiners.values())]
-    mutation.show_chart(list(examiners.values()), fair)
-    shares = {f"compared_{name}": mutation.caught(each, fair) for name, each in examiners.items()}
-    return shares | {"compared": len(fair), "compared_answers": len({t.asked.entry.number for t in fair})}
-
-
 # Exercises
 
 
@@ -278,7 +170,7 @@ def side_by_side() -> Figures:
 def exercise_marker() -> Figures:
     gate = Gate(degraded=(*DEGRADED_MARKERS, ERROR_SENTENCE))
     totals = tables.show_score(ga(), gate)
-    print("flagged:", ", ".join(f"#{asked.entry.number}" for asked in ga() if asked.read(gate).degraded))
+    say("flagged: " + ", ".join(f"#{asked.entry.number}" for asked in ga() if asked.read(gate).degraded))
     return {f"marked_{name}": total for name, total in totals.items()}
 
 
@@ -287,10 +179,10 @@ def exercise_mend() -> None:
     asked = ga()[26]
     mended = replace(asked.entry, checks=text_checks(contains=asked.entry.expected))
     accepted = [f"#{other.entry.number}" for other in ga().pool if GA.read(mended, other.answer).passed]
-    print(f"contains: {', '.join(mended.expected)}")
-    print(f"its own answer: {GA.read(mended, asked.answer)}")
-    print(f"answers accepted: {', '.join(accepted)}")
-    print(f"the old checks, read strictly: {asked.read(STRICT)}")
+    say(f"contains: {', '.join(mended.expected)}")
+    say(f"its own answer: {GA.read(mended, asked.answer)}")
+    say(f"answers accepted: {', '.join(accepted)}")
+    say(f"the old checks, read strictly: {asked.read(STRICT)}")
 
 
 @step
@@ -310,3 +202,14 @@ def exercise_wrong_answers() -> None:
 @step
 def exercise_formulas() -> None:
     theory.show_formulas([exam()[38], exam()[39]])
+
+
+@step
+def exercise_formulas_mended() -> Figures:
+    host = chatbot("patched-formula")
+    before = [asked for asked in ga() if asked.entry.routes_to == "skill.modes"]
+    after = [Asked(asked.entry, host.ask(asked.entry.prompt, asked.entry.routes_to)) for asked in before]
+    changed = [new for old, new in zip(before, after, strict=True) if new.answer != old.answer]
+    for asked in changed:
+        show_answer(f"A changed GA: {asked.title}", asked.answer)
+    return {"mended": [asked.entry.number for asked in changed], "unchanged": len(before) - len(changed)}

@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from tests.browsing import published
@@ -13,3 +15,12 @@ def site_folder(tmp_path_factory):
 def site(browser, site_folder):
     with published(ROOT, site_folder) as address:
         yield address
+
+
+@pytest.fixture
+def copy(tmp_path):
+    for name in ("docs", "lessons", "expected", "recordings", "views"):
+        shutil.copytree(ROOT / name, tmp_path / name)
+    for name in ("mkdocs.yml", "gaai.lock"):
+        shutil.copy(ROOT / name, tmp_path)
+    return tmp_path

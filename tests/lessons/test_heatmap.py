@@ -1,4 +1,4 @@
-"""Lesson 8's heat map and chart."""
+"""Lesson 8's heat map, and the exam's chart."""
 
 import json
 
@@ -67,7 +67,7 @@ def test_the_keyboard_reaches_every_corner_and_leaves_in_one_tab(visit):
     for key, prompt, answer in moves:
         page.keyboard.press(key)
         expect(cell(page, prompt, answer)).to_be_focused()
-    expect(page.locator(".heatmap-answer mark").first).to_have_text("Ionian")
+    expect(page.locator(".heatmap-answer strong mark").first).to_have_text("Ionian")
     page.keyboard.press("Tab")
     expect(page.locator(".heatmap-answer")).to_be_focused()
 
@@ -89,12 +89,13 @@ def test_the_chosen_cell_is_never_hidden_by_its_answer_or_its_label(visit, width
 def test_markup_in_an_answer_stays_text_and_spans_count_code_points(visit):
     page = visit(PAGE)
     answer = "𝄫<img src=x>".ljust(len("I encountered an error processin"), "-") + "g"
-    page.locator(".heatmap-answers .marked-text").nth(6).evaluate(
-        "(node, text) => node.textContent = text", answer
-    )
+    for form in (".marked-text", ".marked-answer"):
+        page.locator(f".heatmap-answers {form}").nth(6).evaluate(
+            "(node, text) => node.textContent = text", answer
+        )
     cell(page, 31, 10).click()
-    expect(page.locator(".heatmap-answer")).to_have_text(answer)
-    expect(page.locator(".heatmap-answer > *")).to_have_text(["g"])
+    expect(page.locator(".heatmap-answer .marked-text")).to_have_text(answer)
+    expect(page.locator(".heatmap-answer > :not(details)")).to_have_text(["g"])
 
 
 def test_the_map_works_after_instant_navigation(visit):
@@ -113,7 +114,7 @@ def test_both_maps_and_all_the_answers_are_there_without_scripts(visit):
     page.get_by_label("Strict reading", exact=True).check()
     expect(cell(page, 30, 14)).to_have_text("")
     page.get_by_text("The answers in the columns").click()
-    expect(page.locator(".heatmap-answers .marked-text:visible")).to_have_count(published_total("pool"))
+    expect(page.locator(".heatmap-answers .marked-answer:visible")).to_have_count(published_total("pool"))
 
 
 def test_each_bar_is_as_long_as_its_count_says(visit):
@@ -121,7 +122,7 @@ def test_each_bar_is_as_long_as_its_count_says(visit):
         row.querySelector(".caught-count").textContent,
         ...[...row.querySelectorAll(".caught-track span")].map(span => span.getBoundingClientRect().width),
     ])"""
-    rows = visit(PAGE).locator(".caught tr").evaluate_all(measure)
+    rows = visit("lessons/exam/").locator(".caught tr").evaluate_all(measure)
     assert len(rows) > 20
     for count, track, bar in rows:
         caught, mutants = map(int, count.split(" of "))

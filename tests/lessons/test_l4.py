@@ -1,7 +1,5 @@
 """Lesson 4, run as a reader runs it. l4_published.txt holds the output that the first course published."""
 
-import shutil
-
 import pytest
 
 from gaai.engine import load_course, run_lessons
@@ -21,15 +19,6 @@ def test_it_prints_every_published_line_in_order_with_no_checkout(tmp_path):
     printed = iter(lines(finished.out))
     published = lines((ROOT / "tests/lessons/l4_published.txt").read_text("utf-8"))
     assert [line for line in published if line and line not in printed] == []
-
-
-@pytest.fixture
-def copy(tmp_path):
-    for name in ("docs", "lessons", "expected", "recordings", "views"):
-        shutil.copytree(ROOT / name, tmp_path / name)
-    for name in ("mkdocs.yml", "gaai.lock"):
-        shutil.copy(ROOT / name, tmp_path)
-    return tmp_path
 
 
 def test_mended_tablature_in_the_recording_changes_the_verdict_and_is_drift(copy):

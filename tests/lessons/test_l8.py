@@ -1,4 +1,4 @@
-"""Lesson 8, run as a reader runs it. l8_published.txt holds the output that the first course published."""
+"""Lesson 8 and the exam, as a reader runs them. l8_published.txt is what the first course published."""
 
 import re
 import shutil
@@ -50,23 +50,18 @@ def test_the_data_files_alone_give_the_accepted_output(data_files):
     assert run.out == read("expected/l8.txt")
 
 
-def test_a_changed_answer_changes_the_verdict_and_fails_the_check(data_files, tmp_path):
-    course = tmp_path / "course"
-    for folder in ("docs", "lessons", "expected", "recordings", "views"):
-        shutil.copytree(ROOT / folder, course / folder)
-    for file in ("mkdocs.yml", "gaai.lock"):
-        shutil.copyfile(ROOT / file, course / file)
+def test_a_changed_answer_changes_the_verdict_and_fails_the_check(data_files, copy):
     changed = read("recordings/steered.json").replace("contains B, D, and F#.", "contains B, D, and F.")
-    (course / "recordings/steered.json").write_text(changed, encoding="utf-8")
+    (copy / "recordings/steered.json").write_text(changed, encoding="utf-8")
 
-    check = gaai(course, "check", "l8", GAAI_CHECKOUT=str(data_files))
+    check = gaai(copy, "check", "l8", "exam", GAAI_CHECKOUT=str(data_files))
     assert check.code == 1, check.err
     assert re.search(r'\+68 +which notes form a B minor triad .* missing "F#"', check.err)
     assert "B D F has F in place of F#" in check.err
 
 
 def test_without_a_checkout_the_exam_rejects_the_wrong_answers_and_no_others(tmp_path):
-    run = gaai(ROOT, "run", "l8", "--step", "exam_verdicts", GAAI_CHECKOUT=str(tmp_path))
+    run = gaai(ROOT, "run", "exam", "--step", "exam_verdicts", GAAI_CHECKOUT=str(tmp_path))
     assert run.code == 0, run.err
     error_sentence = {10, 11, 16, 17, 21, 22, 27, 31, 34, 35, 44, 45, 60}
     wrong_music = {3, 20, 24, 26, 38, 39, 43, 49}
@@ -76,7 +71,7 @@ def test_without_a_checkout_the_exam_rejects_the_wrong_answers_and_no_others(tmp
 
 
 def test_without_a_checkout_the_exam_catches_95_per_cent_of_the_mutants(tmp_path):
-    run = gaai(ROOT, "run", "l8", "--step", "exam_mutants", GAAI_CHECKOUT=str(tmp_path))
+    run = gaai(ROOT, "run", "exam", "--step", "exam_mutants", GAAI_CHECKOUT=str(tmp_path))
     assert run.code == 0, run.err
     kind, made, caught, _ = run.out.splitlines()[-1].split()
     assert kind == "all"

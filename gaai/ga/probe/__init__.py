@@ -7,9 +7,10 @@ from gaai.ga.probe.process_facts import InProcess, in_process
 from gaai.ga.probe.recording import Recording, read_recording
 from gaai.ga.probe.remote import connect
 from gaai.ga.probe.scenario import chatbot, timeline
-from gaai.ga.reply import Grounding, Reply, TraceStep
+from gaai.ga.reply import Candidate, Grounding, Reply, TraceStep
 
 __all__ = [
+    "Candidate",
     "Chatbot",
     "Frame",
     "Grounding",

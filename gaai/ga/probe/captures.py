@@ -9,6 +9,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from email.utils import parsedate_to_datetime
 from itertools import dropwhile
 from pathlib import Path
@@ -18,6 +19,7 @@ from gaai.errors import CannotRun, Mistake
 from gaai.files import decode
 from gaai.ga.log import OWN_NAMESPACES, LogEntry, parse_log
 from gaai.ga.probe import process_facts, stored
+from gaai.ga.probe.candidates import candidates, recordable
 from gaai.ga.probe.environment import stated_settings
 from gaai.ga.probe.exchange import Request
 from gaai.ga.probe.normalise import Normaliser, repeatable
@@ -108,6 +110,9 @@ class Captures:
         problems = None if entries is None else self._kept(entries)
         raw = Reply(response["status"], json.loads(response["body"]), problems, headers=response["headers"])
         outcome = normaliser.outcome(raw)
+        if self._hosts.scenario(self._scenario).embedder:
+            ranked = candidates(map(normaliser.entry, entries or ()))
+            outcome = replace(outcome, candidates=recordable(ranked, request.message or ""))
         if self._outcomes.setdefault(request, outcome) != outcome:
             raise ValueError(f"{request} was captured before, with another outcome")
         self._date = max(self._date, parsedate_to_datetime(response["headers"]["Date"]).date().isoformat())

@@ -48,4 +48,4 @@ def _change(recorded: Reply, live: Reply) -> str:
         return "another body" if same_text else "another answer"
     if recorded.entries is not None and live.entries is not None and recorded.entries != live.entries:
         return "another log"
-    return ""
+    return "other routing candidates" if recorded.candidates != live.candidates else ""

@@ -30,11 +30,7 @@ class SteeringEmbedder:
 
     def answer(self, path: str, body: object) -> object:
         """The reply, or None for any other model or path, where the host must fail as with no server."""
-        if path != "/api/embed" or not isinstance(body, dict) or body.get("model") != self.model:
-            return None
-        texts = body.get("input")
-        texts = [texts] if isinstance(texts, str) else texts
-        if not isinstance(texts, list) or not texts:
+        if not (texts := requested_texts(self.model, path, body)):
             return None
         if len(texts) == 1:
             axis, self.embedded = self._aim, True
@@ -46,3 +42,12 @@ class SteeringEmbedder:
                 return None
         vector = [float(at == axis) for at in range(DIMENSIONS)]
         return {"model": self.model, "embeddings": [vector] * len(texts)}
+
+
+def requested_texts(model: str, path: str, body: object) -> list[str]:
+    """The texts of a request for this model's embeddings; none for any other request."""
+    if path != "/api/embed" or not isinstance(body, dict) or body.get("model") != model:
+        return []
+    texts = body.get("input")
+    texts = [texts] if isinstance(texts, str) else texts
+    return list(map(str, texts)) if isinstance(texts, list) else []

@@ -60,4 +60,7 @@ def stated_settings(hosts: Hosts, scenario: str) -> dict[str, str]:
         for name, value in hosts.settings_of(scenario).items()
     }
     stated = dict.fromkeys(MODEL_ADDRESSES, "<nothing listens>") | _FIXED | own
+    if model := hosts.scenario(scenario).embedder:
+        without = f", without the prompts of {' and '.join(model.leave_out)}" if model.leave_out else ""
+        return stated | {EMBEDDINGS: f"<{model.file} of {model}{without}>"}
     return stated | ({EMBEDDINGS: "<the steering embedder>"} if hosts.scenario(scenario).steered else {})

@@ -13,13 +13,15 @@ from gaai import credentials
 from gaai.errors import Mistake
 from gaai.ga.log import LogEntry
 from gaai.ga.probe import steering
+from gaai.ga.probe.candidates import candidates
 from gaai.ga.probe.client import Chatbot
 from gaai.ga.probe.embedder import SteeringEmbedder
 from gaai.ga.probe.environment import EMBEDDINGS, sealed_environment
 from gaai.ga.probe.exchange import HostFailed, Request
 from gaai.ga.probe.follow import FollowedLog
 from gaai.ga.probe.normalise import Normaliser, repeatable
-from gaai.ga.probe.settings import EMBEDDING_MODEL, PLACE
+from gaai.ga.probe.sentences import SentenceEmbedder, sentence_embedder
+from gaai.ga.probe.settings import EMBEDDING_MODEL, PLACE, SentenceModel
 from gaai.ga.probe.wire import Wire
 from gaai.ga.reply import Reply
 from gaai.services import loopback
@@ -43,6 +45,7 @@ class Launch:
     steered: bool = False
     embedding_model: str = EMBEDDING_MODEL
     limits: Limits = field(default_factory=Limits)
+    sentence_model: SentenceModel | None = None
 
     def command_for(self, port: int) -> str | list[str]:
         """The command with its port put in. The host's home is an empty one, so `~` is expanded here."""
@@ -62,7 +65,10 @@ class LiveHost:
 
     def __init__(self, launch: Launch) -> None:
         self._limits = launch.limits
-        self._embedder = SteeringEmbedder(launch.embedding_model) if launch.steered else None
+        self._steering = SteeringEmbedder(launch.embedding_model) if launch.steered else None
+        self._embedder: SteeringEmbedder | SentenceEmbedder | None = self._steering
+        if launch.sentence_model:
+            self._embedder = sentence_embedder(launch.embedding_model, launch.sentence_model)
         self._batches: int | None = None
         self._intents: tuple[str, ...] = ()
         with ExitStack() as stack:
@@ -116,17 +122,17 @@ class LiveHost:
     def exchange(self, request: Request) -> Reply:
         """The reply as it came, with the request's warnings and errors."""
         outcome, entries = self._send(request, self._axis(request.intent) if request.intent else None)
-        steering.check_choice(request, entries, embedded=bool(self._embedder and self._embedder.embedded))
-        return replace(outcome, entries=repeatable(entries))
+        steering.check_choice(request, entries, embedded=bool(self._steering and self._steering.embedded))
+        return replace(outcome, entries=repeatable(entries), candidates=candidates(entries))
 
     def intents(self) -> tuple[str, ...]:
         """Send a message along each axis, and read in the log which intent the router found there."""
-        if self._embedder is None:
+        if self._steering is None:
             raise Mistake("this host isn't steered", mend="start it with steered=True")
         self.await_warm_up()
         if not self._intents:
             found: list[str] = []
-            for axis in range(self._embedder.batches):
+            for axis in range(self._steering.batches):
                 _, entries = self._send(Request.chat(steering.PROBE_MESSAGE), axis)
                 found.append(steering.intent_on_axis(axis, entries, found))
             self._intents = tuple(found)
@@ -139,8 +145,8 @@ class LiveHost:
 
     def _send(self, request: Request, axis: int | None) -> tuple[Reply, list[LogEntry]]:
         self.await_warm_up()
-        if self._embedder:
-            self._embedder.aim(axis)
+        if self._steering:
+            self._steering.aim(axis)
         trace_id = secrets.token_hex(16)
         try:
             outcome = self.wire.send(request, {"traceparent": f"00-{trace_id}-{secrets.token_hex(8)}-01"})

@@ -3,13 +3,14 @@
 import functools
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Protocol
 
 from gaai import credentials
 from gaai.errors import Mistake
 from gaai.ga.probe.broker import Tell
+from gaai.ga.probe.candidates import recordable
 from gaai.ga.probe.captures import Captures
 from gaai.ga.probe.environment import passed_variables, stated_settings
 from gaai.ga.probe.exchange import Request, Source
@@ -55,7 +56,7 @@ class FromCommand:
         self.tell(f"{scenario}: starting the host")
         with closing(LiveHost(self._launch(scenario))) as host:
             host.wire.servers = self.servers
-            yield _Normalised(host)
+            yield _Normalised(host, ranks=bool(self.hosts.scenario(scenario).embedder))
 
     def provenance(self, scenario: str, commit: str) -> Provenance:
         launch = self._launch(scenario)
@@ -73,6 +74,7 @@ class FromCommand:
             steered=hosts.scenario(scenario).steered,
             embedding_model=hosts.embedding_model,
             limits=hosts.limits,
+            sentence_model=hosts.scenario(scenario).embedder,
         )
 
 
@@ -91,6 +93,8 @@ class FromUrl:
     def open(self, scenario: str) -> Iterator[Source]:
         if self.hosts.scenario(scenario).steered:
             cannot_give("steering")
+        if self.hosts.scenario(scenario).embedder:
+            cannot_give("a sentence model's vectors")
         if self.hosts.scenario(scenario).settings:
             cannot_give(f"the settings of the {scenario} scenario")
         with closing(RemoteHost(self.url, self.hosts.limits)) as host:
@@ -127,10 +131,12 @@ class _Normalised:
     """Lessons get from a live host just what they would get from its recording."""
 
     host: LiveHost | RemoteHost
+    ranks: bool = False  # scores are worth keeping only if a named model gave them
 
     def exchange(self, request: Request) -> Reply:
         raw = self.host.exchange(request)  # the host may learn of more to hide as it starts
-        return self.host.normaliser.outcome(raw)
+        ranked = recordable(raw.candidates, request.message or "") if self.ranks else ()
+        return replace(self.host.normaliser.outcome(raw), candidates=ranked)
 
     def intents(self) -> tuple[str, ...]:
         return self.host.intents()

@@ -13,7 +13,7 @@ from gaai.ga.log import LogEntry
 from gaai.ga.probe import stored
 from gaai.ga.probe.exchange import Request
 from gaai.ga.probe.stored import Provenance
-from gaai.ga.reply import Reply
+from gaai.ga.reply import Candidate, Reply
 from gaai.json_layout import one_line
 
 
@@ -56,6 +56,8 @@ class Recording:
             line["reply"] = replies.add(
                 {"status": outcome.status, "headers": dict(outcome.headers), "body": outcome.body}
             )
+            if outcome.candidates:
+                line["candidates"] = list(map(_stored_candidate, outcome.candidates))
             exchanges.append(line | {"log": None if outcome.entries is None else names(outcome.entries)})
         content: dict[str, Any] = {} if self.intents is None else {"intents": list(self.intents)}
         if self.timeline:
@@ -79,7 +81,9 @@ def read_recording(path: str | os.PathLike[str]) -> Recording:
             request = Request.of(line.method, line.path, line.body, line.intent)
             if request in outcomes:
                 raise stored.Damaged(path, f"it holds {request} twice")
-            outcomes[request] = Reply(reply.status, reply.body, log, headers=reply.headers)
+            outcomes[request] = Reply(
+                reply.status, reply.body, log, headers=reply.headers, candidates=line.candidates
+            )
         timeline = tuple(file.entries[name] for name in file.timeline)
     except KeyError as error:
         raise stored.Damaged(path, f"it has no reply or log entry named {error}") from None
@@ -89,6 +93,10 @@ def read_recording(path: str | os.PathLike[str]) -> Recording:
 def _as_stored(entry: LogEntry) -> dict[str, object]:
     fields = asdict(entry) | {"frames": [asdict(frame) for frame in entry.frames]}
     return {name: value for name, value in fields.items() if value or name == "message"}
+
+
+def _stored_candidate(candidate: Candidate) -> dict[str, object]:
+    return {name: value for name, value in asdict(candidate).items() if value or name in ("score", "base")}
 
 
 class _Pool:
@@ -109,6 +117,7 @@ class _Exchange(BaseModel):
     body: Any = None
     intent: str | None = None
     reply: str
+    candidates: tuple[Candidate, ...] = ()
     log: list[str] | None
 
 

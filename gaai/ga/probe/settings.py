@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from gaai.errors import Mistake
 from gaai.ga.probe.stored import Provenance
@@ -18,14 +18,33 @@ EMBEDDING_MODEL = "bge-large"
 ScenarioName = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")]
 
 
+class SentenceModel(Section):
+    """A sentence model in ONNX form on the Hugging Face Hub. `leave_out` names files of prompts."""
+
+    repository: str
+    revision: str
+    file: str = "onnx/model.onnx"
+    leave_out: list[str] = []
+
+    def __str__(self) -> str:
+        return f"{self.repository} at {self.revision}"
+
+
 class Scenario(Section):
     """One way to run the host. A historical one can't be run again, and is always replayed."""
 
     settings: Variables = {}
     steered: bool = False
+    embedder: SentenceModel | None = None
     historical: bool = False
     note: str = ""
     captures: list[ScenarioName] = []
+
+    @model_validator(mode="after")
+    def _has_one_embedder(self) -> Self:
+        if self.steered and self.embedder:
+            raise ValueError("a steered scenario makes up its vectors, so it can't have an embedder too")
+        return self
 
 
 class VoicingIndex(Section):

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from gaai.errors import CannotRun
 from gaai.ga.log import LogEntry
+from gaai.ga.probe.candidates import ranking
 from gaai.ga.probe.exchange import HostFailed, Request
 
 # No guard answers this, so it always reaches the router.
@@ -13,8 +14,6 @@ PROBE_MESSAGE = "hello there"
 # The voicing search has a warm-up of its own, whose failure says nothing of the intents.
 WARM_UP_FAILED = "(?<!search )warmup failed"
 
-# The message comes first in the entry and may itself hold " top=", hence the last match.
-_CHOICE = re.compile(r".*\bquery=.* top=([\w.-]+)=", re.DOTALL)
 _CACHED = re.compile(r"cache now holds (\d+)")
 _LOST_BATCH = re.compile(f"example embedding failed|{WARM_UP_FAILED}")
 _LOST_MESSAGE = re.compile("query embedding (failed|timed out)")
@@ -23,7 +22,7 @@ _CHECK_ROUTER = "check that the host's router picks the nearest embedding, and l
 
 def chosen_intent(entries: Iterable[LogEntry]) -> str | None:
     """The intent that the router ranked first, or None if it ranked none."""
-    return next((found[1] for entry in entries if (found := _CHOICE.match(entry.message))), None)
+    return ranking(entries).partition("=")[0] or None
 
 
 def check_choice(request: Request, entries: Sequence[LogEntry], *, embedded: bool = False) -> None:

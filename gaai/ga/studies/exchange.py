@@ -7,12 +7,20 @@ from gaai import view
 from gaai.ga.probe import LogEntry, Reply
 
 
-def show_exchange(title: str, question: str, reply: Reply, *, with_log: bool = False) -> None:
-    """Show a reply in full. A failure says nothing of its cause, so its log comes with it."""
+def show_exchange(
+    title: str, question: str, reply: Reply, *, with_log: bool = False, earlier: Reply | None = None
+) -> None:
+    """Show a reply in full. A failure says nothing of its cause, so its log comes with it.
+
+    The page leaves out a log that only repeats that of an `earlier` reply.
+    """
     log = reply.log if with_log or reply.status == 500 else ()
     lines = [f'{title} "{question}"', f"HTTP {reply.status}"]
     if reply.answer:
         lines += _answer_lines(reply)
+    ranked = [(each.intent, f"{each.score:.3f}") for each in reply.candidates]
+    if ranked:
+        lines += ["candidates:", *(f"  {score} {intent}" for intent, score in ranked)]
     if log:
         lines += ["logged:", *sorted(f"  {entry}" for entry in log)]
     grounding = reply.grounding
@@ -26,6 +34,10 @@ def show_exchange(title: str, question: str, reply: Reply, *, with_log: bool = F
         "trace": [[step.name, step.status] for step in reply.trace],
         "log": _log_data(log),
     }
+    if ranked:
+        data["candidates"] = ranked
+    if earlier and _log_data(earlier.log) == data["log"]:
+        data |= {"log": [], "repeated": len(log)}
     view("exchange", data, text="\n".join(lines))
 
 

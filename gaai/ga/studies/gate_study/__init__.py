@@ -1,1 +1,1 @@
-"""The measurements behind lesson 8, and how each is printed."""
+"""The measurements behind the lessons on GA's exam and on ours, and how each is printed."""

@@ -1,6 +1,7 @@
 """Single answers, with the places where the expected strings were found."""
 
 import itertools
+import re
 from collections.abc import Iterable, Sequence
 
 from gaai import view
@@ -44,9 +45,19 @@ def show_log(entries: Iterable[LogEntry]) -> None:
     """Print log entries, each with its exception's type."""
     for entry in entries:
         cause = entry.exception_name or "no exception"
-        say(f"{entry.level} {entry.source}: {entry.message.rstrip()} ({cause})")
+        line = f"{entry.level} {entry.source}: {entry.message.rstrip()} ({cause})"
+        view("sentence", [line], text=line)
 
 
 def say(line: str) -> None:
-    """Print a line that is too long for a code block; the page wraps it."""
-    view("sentence", line, text=line)
+    """Print a line that is too long for a code block; the page wraps it, and links each prompt's number."""
+    view("sentence", numbered(line), text=line)
+
+
+def numbered(text: str) -> list[str]:
+    """Text and prompts' numbers in turn, for a view to link.
+
+    >>> numbered("#2 and #14")
+    ['', '2', ' and ', '14', '']
+    """
+    return re.split(r"#(\d+)", text)

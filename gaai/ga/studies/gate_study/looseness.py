@@ -43,6 +43,26 @@ def through_letters(rows: list[Looseness], gate: Gate, stricter: Gate) -> int:
     )
 
 
+def reasons(rows: list[Looseness]) -> dict[str, list[int]]:
+    """The prompts' numbers, by why the answer passes or fails when it is a semitone higher."""
+    found: dict[str, list[int]] = {
+        name: [] for name in ("no_pitch", "no_note", "inside", "by_design", "by_chance")
+    }
+    for row in rows:
+        if row.higher:
+            found[_reason(row.asked, row.higher)].append(row.asked.entry.number)
+    return found
+
+
+def _reason(asked: Asked, higher: Verdict) -> str:
+    pitched = [words for words in map(tokens, asked.entry.expected) if any(map(is_note_or_chord, words))]
+    if not higher.passed:
+        return "by_design" if any(len(words) > 1 for words in pitched) else "by_chance"
+    if not pitched:
+        return "no_pitch"
+    return "no_note" if semitone_higher(asked.answer) == asked.answer else "inside"
+
+
 def semitone_higher(text: str) -> str:
     """Raise the root of each note or chord, and spell it with a sharp if it needs a sign.
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from gaai import table
+from gaai import view
 from gaai.ga.gate import CorpusEntry, Gate
 from gaai.ga.gate.tokens import is_note_or_chord
 from gaai.ga.studies.gate_study.asked import Asked, AskedCorpus
-from gaai.ga.studies.gate_study.evidence import say
+from gaai.ga.studies.gate_study.evidence import numbered, say
 from gaai.ga.studies.gate_study.looseness import Looseness
 from gaai.runtime.views import aligned
 
@@ -47,7 +47,8 @@ def show_verdicts(sitting: AskedCorpus, gate: Gate) -> None:
         )
         for entry in sitting.entries
     ]
-    prompt_table(("#", "prompt", "answered by", "verdict"), rows, caption="Each prompt, without a model")
+    columns = ("#", "prompt", "answered by", "verdict")
+    prompt_table(columns, rows, caption="Each prompt, without a model", index=True)
 
 
 def _outcome(asked: Asked, gate: Gate) -> tuple[str, str]:
@@ -76,7 +77,8 @@ def show_looseness(rows: Sequence[Looseness], caption: str) -> dict[str, int]:
     """Show what each passing prompt's checks accept, print the totals, and return them."""
     columns = ("#", "prompt", "other answers pass", "a semitone higher")
     cut = [_looseness(row, NUMBERS_SHOWN) for row in rows]
-    prompt_table(columns, [_looseness(row, len(row.accepted)) for row in rows], caption=caption, printed=cut)
+    whole = [_looseness(row, len(row.accepted)) for row in rows]
+    prompt_table(columns, whole, caption=caption, printed=cut, linked=columns[2])
     accepted = sum(len(row.accepted) for row in rows)
     higher = [row.higher.passed for row in rows if row.higher]
     say(
@@ -107,10 +109,23 @@ def prompt_table(
     *,
     caption: str,
     printed: Sequence[Sequence[object]] | None = None,
+    linked: str = "",
+    index: bool = False,
 ) -> None:
-    """Show a table whose rows start with a number and a prompt; the transcript shortens long prompts."""
+    """Show a table whose rows start with a number and a prompt; the transcript shortens long prompts.
+
+    Each number links to its row in the page's one `index`, and so does each "#14" in the `linked` column.
+    """
     lines = [(number, _shortened(str(prompt)), *rest) for number, prompt, *rest in printed or rows]
-    table(columns, rows, caption=caption, text=aligned([columns, *lines]))
+    cells = [
+        [
+            numbered(str(cell)) if name == linked else str(cell)
+            for name, cell in zip(columns, row, strict=True)
+        ]
+        for row in rows
+    ]
+    data = {"columns": columns, "rows": cells, "caption": caption, "index": index}
+    view("prompts", data, text=aligned([columns, *lines]))
 
 
 def _shortened(prompt: str) -> str:

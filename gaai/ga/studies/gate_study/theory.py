@@ -1,11 +1,12 @@
 """The music behind GA's wrong answers, worked out and printed."""
 
-from gaai import table
+from gaai import table, view
 from gaai.ga.gate.claims.notes import misspelled, spelled_formulas
 from gaai.ga.gate.claims.prose import Prose
 from gaai.ga.gate.claims.sets import symmetric_families, vector_text
 from gaai.ga.music import SCALES, Note, PitchSet, ScaleType, formula, name_chords, spell
 from gaai.ga.studies.gate_study.asked import Asked
+from gaai.runtime.views import aligned
 
 
 def show_mode(asked: Asked, name: str) -> None:
@@ -52,6 +53,7 @@ def show_inversion(first: PitchSet, second: PitchSet) -> dict[str, object]:
 def show_formulas(answers: list[Asked]) -> None:
     """Show each degree that is on another letter than its note, then the formula that the notes spell."""
     rows, spelled = [], []
+    prompts = {asked.entry.number: asked.entry.prompt for asked in answers}
     for asked in answers:
         for listed, degrees in spelled_formulas(Prose(asked.answer)):
             for degree, meant, note in misspelled(listed, degrees):
@@ -60,5 +62,8 @@ def show_formulas(answers: list[Asked]) -> None:
             spelled.append(
                 f"#{asked.entry.number}: {spell(listed.notes)} spells {spell(formula(listed.notes))}"
             )
-    table(("#", "degree", "means", "GA lists", "pitch"), rows, caption="Degrees on the wrong letter")
+    columns = ("#", "degree", "means", "GA lists", "pitch")
+    named = [(number, prompts[number], *map(str, rest)) for number, *rest in rows]
+    data = {"columns": ("#", "prompt", *columns[1:]), "rows": named, "caption": "Degrees on the wrong letter"}
+    view("prompts", data, text=aligned([columns, *rows]))
     print("", *spelled, sep="\n")
