@@ -8,7 +8,7 @@ import pytest
 
 from gaai.ga.gate import CORPUS_PATH, Gate, load_corpus
 from gaai.ga.gate.signatures import FOLDER, folder_signatures
-from gaai.ga.lab.chatbot import Chatbot, NeedsModel
+from gaai.ga.lab.chatbot import Lab, NeedsModel
 from gaai.ga.lab.trace import Trace
 from gaai.ga.studies.gate_study.looseness import semitone_higher
 from tests.throwaway import gaai
@@ -95,7 +95,7 @@ def test_the_exam_holds_claims_and_no_expected_strings(exam):
 
 
 def test_the_exam_accepts_right_answers_in_the_words_of_the_lab(exam):
-    lab, verdicts = Chatbot(), {}
+    lab, verdicts = Lab(), {}
     for entry in exam.entries:
         try:
             outcome = lab.answer(entry.prompt, Trace())

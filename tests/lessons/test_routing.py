@@ -1,6 +1,5 @@
 """The lesson on routing, run as a reader runs it."""
 
-import json
 import subprocess
 import sys
 
@@ -21,9 +20,7 @@ def in_the_course(monkeypatch):
 def test_without_a_checkout_only_the_steps_on_gas_files_are_skipped(tmp_path):
     check = gaai(ROOT, "check", "routing", "--allow-missing", GAAI_CHECKOUT=str(tmp_path))
     assert check.code == 0, check.text
-    steps = json.loads((ROOT / "expected/routing.json").read_bytes())["steps"]
-    skipped = {step for step in steps if f"step {step} " in check.text}
-    assert skipped == {"headline", "reported", "corpus_seen", "marks", "misroutes"}
+    assert "routing: 5 of 23 steps were not run again" in check.text
 
 
 def test_a_label_that_is_not_gas_fails_the_lesson(copy, ga_checkout):

@@ -36,7 +36,7 @@ def show_exchange(
     }
     if ranked:
         data["candidates"] = ranked
-    if earlier and _log_data(earlier.log) == data["log"]:
+    if log and earlier and earlier.entries == log:
         data |= {"log": [], "repeated": len(log)}
     view("exchange", data, text="\n".join(lines))
 

@@ -1,7 +1,6 @@
 """The router's candidates, and the embedder that gives a host real vectors. No test needs a model."""
 
 import json
-import shlex
 import sys
 
 import pytest
@@ -82,7 +81,7 @@ def test_without_the_extra_the_error_names_it(monkeypatch):
 def test_a_host_routes_by_the_served_vectors_and_replay_gives_its_candidates(course, spelling):
     course.configure(scenarios={"routed": {"embedder": MODEL}})
     live = []
-    command = shlex.join([sys.executable, "-m", "gaai", "lab", "--port"]) + " {port}"
+    command = f'"{sys.executable}" -m gaai lab --port {{port}}'
     course.record(lambda: live.append(chatbot("routed").ask(DORIAN)), command=command)
     assert len(live[0].candidates) == 3 and "lexical" not in live[0].routing_method
     assert chatbot("routed").ask(DORIAN) == live[0]
