@@ -7,16 +7,22 @@ import argparse
 import os
 import random
 import shutil
+import socket
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+import urllib.request
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 STEPS, PROSE_LINES, LESSONS_IN_A_PART = 5, 150, 50
 VOCABULARY = "a lesson shows what the runner prints and each figure in its prose comes from that same run"
+# In CI gaai would reuse nothing.
+ENVIRONMENT = {name: value for name, value in os.environ.items() if name not in ("CI", "GITHUB_ACTIONS")}
+ENVIRONMENT["NO_MKDOCS_2_WARNING"] = "1"
 CONFIG = """\
 site_name: Benchmark
 theme: {name: material, font: false, features: [navigation.prune]}
@@ -31,19 +37,6 @@ def work(lesson, step):
     while time.thread_time() < end:
         sum(range(1000))
     return f"result {lesson * 10 + step}"
-"""
-# What gaai adds to MkDocs: reading the course, checking the cache, comparing, and expanding the pages.
-OWN_SHARE = """\
-from pathlib import Path
-from gaai.engine import load_course, run_lessons
-from gaai.site.commands import expand_pages
-from gaai.engine.publication import Publication
-
-course = load_course(Path.cwd())
-results = {result.lesson.id: result for result in run_lessons(course, course.select(), reuse=True)}
-publication = Publication.of(course, lambda lesson: results[lesson.id])
-expand_pages(publication)
-assert all(result.cached for result in results.values()) and not publication.problems
 """
 
 
@@ -91,11 +84,12 @@ def write_courses(folder: Path, count: int) -> None:
 
 def measure(folder: Path, *arguments: str, status: int = 0) -> Cost:
     """Run Python as a whole process."""
-    environment = os.environ | {"NO_MKDOCS_2_WARNING": "1"}
+    if sys.platform == "win32":
+        sys.exit("the benchmark runs on Linux and macOS")
     with tempfile.TemporaryFile() as log:
         start = time.perf_counter()
         process = subprocess.Popen(
-            [sys.executable, *arguments], cwd=folder, env=environment, stdout=log, stderr=log
+            [sys.executable, *arguments], cwd=folder, env=ENVIRONMENT, stdout=log, stderr=log
         )
         _, ended, usage = os.wait4(process.pid, 0)
         seconds, process.returncode = time.perf_counter() - start, os.waitstatus_to_exitcode(ended)
@@ -109,14 +103,13 @@ def compare(folder: Path, count: int, runs: int) -> dict[str, Cost]:
     """Medians of rounds in which each build takes its turn."""
     write_courses(folder, count)
     measure(folder / "gaai", "-m", "gaai", "accept")
-    costs: dict[str, list[Cost]] = {name: [] for name in ("plain", "exec", "cold", "unchanged", "own")}
+    costs: dict[str, list[Cost]] = {name: [] for name in ("plain", "exec", "cold", "unchanged")}
     for _ in range(runs):
         for name in ("plain", "exec"):
             costs[name].append(measure(folder / name, "-m", "mkdocs", "build", "--strict"))
         shutil.rmtree(folder / "gaai/.gaai")
         for name in ("cold", "unchanged"):
             costs[name].append(measure(folder / "gaai", "-m", "gaai", "build"))
-        costs["own"].append(measure(folder / "gaai", "-c", OWN_SHARE))
     for name in ("plain", "exec", "gaai"):
         if "result 14" not in (folder / name / "site/lessons/part0/l1/index.html").read_text(
             encoding="utf-8"
@@ -127,6 +120,8 @@ def compare(folder: Path, count: int, runs: int) -> dict[str, Cost]:
         WORK.replace("result", "RESULT").replace("0.020", "0"), encoding="utf-8"
     )
     measure(folder / "gaai", "-m", "gaai", "build", status=1)
+    (folder / "gaai/work.py").write_text(WORK, encoding="utf-8")
+    measure(folder / "gaai", "-m", "gaai", "build")
     return {
         name: Cost(
             statistics.median(each.seconds for each in found),
@@ -136,6 +131,37 @@ def compare(folder: Path, count: int, runs: int) -> dict[str, Cost]:
     }
 
 
+def save(folder: Path, lessons: str, runs: int) -> float:
+    """The median time from saving a page's prose until `mkdocs serve` answers with it."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        address = f"127.0.0.1:{free.getsockname()[1]}"
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    line = [sys.executable, "-m", "mkdocs", "serve", "--livereload", "-a", address]
+    with subprocess.Popen(line, cwd=folder, env=ENVIRONMENT, stderr=subprocess.DEVNULL) as server:
+
+        def wait_for(text: str) -> None:
+            while server.poll() is None:
+                with suppress(OSError), opener.open(f"http://{address}/lessons/part0/l1/") as answer:
+                    if text.encode() in answer.read():
+                        return
+                time.sleep(0.01)
+            sys.exit(f"the server of {folder.name} has ended")
+
+        try:
+            wait_for("result 14")
+            times = []
+            for run in range(runs):
+                time.sleep(1)
+                with (folder / lessons / "part0/l1.md").open("a", encoding="utf-8") as file:
+                    file.write(f"\nSave number {run}.\n")
+                start = time.perf_counter()
+                wait_for(f"Save number {run}.")
+                times.append(time.perf_counter() - start)
+        finally:
+            server.terminate()
+    return statistics.median(times)
+
+
 def main() -> None:
     """Print a Markdown table."""
     parser = argparse.ArgumentParser(description=__doc__)
@@ -143,18 +169,22 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=3)
     options = parser.parse_args()
     columns = ["Lessons", "Plain Material", "markdown-exec", "gaai, cold", "gaai, unchanged"]
-    columns += ["Cold ÷ markdown-exec", "Unchanged ÷ plain", "gaai's own share"]
+    columns += ["Cold ÷ markdown-exec", "Unchanged ÷ plain", "A save, plain", "A save, gaai", "Save ÷ plain"]
     print(f"| {' | '.join(columns)} |\n|{'---|' * len(columns)}")
     for count in options.lessons:
         with tempfile.TemporaryDirectory(prefix="gaai-benchmark-") as folder:
             costs = compare(Path(folder), count, options.runs)
-        *builds, own = (f"{cost.seconds:.1f} s, {cost.megabytes:.0f} MB" for cost in costs.values())
+            plain = save(Path(folder, "plain"), "docs/lessons", options.runs)
+            own = save(Path(folder, "gaai"), "lessons", options.runs)
+        builds = [f"{cost.seconds:.1f} s, {cost.megabytes:.0f} MB" for cost in costs.values()]
+        saves = [f"{plain:.2f} s", f"{own:.2f} s", f"{own / plain:.2f}"]
         ratios = [
             costs[one].seconds / costs[other].seconds
             for one, other in (("cold", "exec"), ("unchanged", "plain"))
         ]
         print(
-            f"| {count} | {' | '.join([*builds, *(f'{ratio:.2f}' for ratio in ratios), own])} |", flush=True
+            f"| {count} | {' | '.join([*builds, *(f'{ratio:.2f}' for ratio in ratios), *saves])} |",
+            flush=True,
         )
 
 

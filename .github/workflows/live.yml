@@ -30,7 +30,7 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
-      - run: make setup
+      - run: make setup-dev # with the embedder of the routed scenarios
       - run: scripts/fetch_ga.sh
       - name: Prepare the host
         if: vars.GA_HOST_SETUP != ''

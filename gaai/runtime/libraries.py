@@ -12,7 +12,7 @@ STANDARD = os.path.dirname(os.__file__) + os.sep
 INSTALLED = tuple(
     path + os.sep
     for path in {*site.getsitepackages(), site.getusersitepackages()}
-    if "-packages" in path  # Windows lists the prefix too
+    if path and "-packages" in path  # Windows lists the prefix too, and a browser has no user site
 )
 _LOADER = importlib.machinery.SourceFileLoader
 _FROM_BYTECODE = _LOADER.get_code

@@ -45,14 +45,14 @@ class Shell:
             held = b"\n" if printed.endswith(b"\n") else b""
         if not printed:
             raise CannotRun(
-                f"`{prompt.code}` ended the shell", file=file, line=line, mend="run it in ( and )"
+                f"`{prompt.code.strip()}` ended the shell", file=file, line=line, mend="run it in ( and )"
             )
         _, ended, self._folder = os.fsdecode(printed).rstrip("\n").split(" ", 2)
         self._status = int(ended)
         if self._status not in (0, status) and not prompt.typed:
             mend = f'correct it; if the lesson shows this failure, add status="{self._status}" to the cell'
             raise CannotRun(
-                f"`{prompt.code}` exited with status {self._status}", file=file, line=line, mend=mend
+                f"`{prompt.code.strip()}` exited with status {self._status}", file=file, line=line, mend=mend
             )
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from gaai.engine import Course
 from gaai.engine.expected import FOLDER as EXPECTED
 from gaai.engine.lessons import FOLDER as LESSONS
-from gaai.errors import Mistake
+from gaai.errors import Mistake, Unavailable
 from gaai.runtime.fingerprints import SITE_MARK
 from gaai.site.html import VIEWS
 
@@ -54,13 +54,23 @@ def replace(site: Path, draft: Path) -> None:
     staged = site / ".gaai-next" if stays else site.with_name(f".{site.name}.gaai-next")
     shutil.rmtree(staged, ignore_errors=True)
     try:
-        shutil.move(draft, staged)
+        shutil.move(draft, staged, _copy)
         if not site.exists():
             staged.rename(site)
         elif stays or not _swapped(site, staged):
             _replace_entries(site, staged)
     finally:
         shutil.rmtree(staged, ignore_errors=True)
+
+
+def _copy(source: str, target: str) -> None:
+    """`shutil` would go on after an OSError, and report them all as one text with no error number."""
+    try:
+        shutil.copy2(source, target)
+    except OSError as error:
+        if error.errno != errno.ENOSPC:
+            raise
+        raise Unavailable("the disk is full", file=Path(target), mend="free some space") from error
 
 
 def _swapped(site: Path, staged: Path) -> bool:

@@ -29,6 +29,8 @@ class PageLinks(Files):
     def get_file_from_path(self, path: str) -> File | None:
         """A file of the course that a lesson links to is published where it lies."""
         file = self._all.get_file_from_path(path)
+        if file is None and (on_disk := self._root / path).is_relative_to(self._config.docs_dir):
+            file = self._all.get_file_from_path(on_disk.relative_to(self._config.docs_dir).as_posix())
         if file is None and self._may_publish(path):
             config = self._config
             file = File(

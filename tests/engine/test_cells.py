@@ -152,7 +152,7 @@ def test_a_cell_that_is_never_closed_is_named(course):
     ("cells", "drift"),
     [
         (["x = 1", "print('new')", "x", "x += 1", "x"], [(5, "missing")]),
-        (["x = 1", "x", "x", "x += 1", "x"], [(9, "missing")]),
+        (["x = 1", "x", "x", "x += 1", "x"], [(5, "missing")]),
         (["x = 3 - 2", "print(x)", "x *= 2", "x + 0"], []),
         (["x = 1", "x", "x += 2", "x"], [(13, "changed")]),
         (["x = 1", "x + 5", "x += 1", "x"], [(5, "changed")]),

@@ -80,7 +80,7 @@ def test_a_plot_drifts_with_what_it_plots_and_not_with_its_looks(course):
     course.step(edited)
     (problem,) = course.problems()
     changed = {line[1:].split()[0].rstrip(":") for line in problem.detail.split("\n")[2:] if line[0] == "+"}
-    assert changed == {"legend", "line", "shape", "x", "points", "image"}
+    assert changed == {"legend", "line", "shape", "x", "y", "points", "image"}
     assert [caption for caption, _ in problem.pictures] == ["Accepted: Dots", "Now: Dots"]
 
 

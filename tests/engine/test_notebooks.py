@@ -32,7 +32,8 @@ def test_a_notebook_runs_in_ipython_in_its_folder_and_is_never_written(course):
         new_code_cell("{}[1]", outputs=[stored]),
         tagged("1 / 0", "raises-exception"),
         tagged("never_run()", "skip-execution"),
-        "from IPython.display import *\nprint('gone'); clear_output(); display(Markdown('**b**'), Math('x^2'))",
+        "from IPython.display import *\nprint('gone'); clear_output();"
+        " display(Markdown('**b**'), Math('x^2'))",
         "import asyncio\nawait asyncio.sleep(0, {'a': 1})",
     )
     before = file.read_bytes()

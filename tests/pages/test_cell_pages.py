@@ -1,4 +1,3 @@
-import html
 import re
 
 from playwright.sync_api import expect
@@ -89,11 +88,13 @@ RICH = r"""
     pandas.DataFrame({"name": ["<i>x</i>"]})
     ~~~
     ~~~python run
-    display(HTML("<b onclick='window.hit=1'>bold</b> <a href='javascript:hit=1'>a</a> <img src=x: onerror='hit=1'>"))
+    display(HTML("<b onclick='window.hit=1'>bold</b> <a href='javascript:hit=1'>a</a>"
+                 " <img src=x: onerror='hit=1'>"))
     display(Markdown("# Head\n\n*slanted* <script>window.hit=1</script>"), Latex(r"$\frac{1}{2}$"))
     ~~~
     ~~~python run
-    HTML("<div style='height: 700px' id=d></div><script>try { parent.hit = 1 } catch { d.append('fenced in') }</script>")
+    HTML("<div style='height: 700px' id=d></div>"
+         "<script>try { parent.hit = 1 } catch { d.append('fenced in') }</script>")
     ~~~
     ~~~python run
     print("\x1b[31mred\x1b[0m", *range(200), sep="\n")
@@ -121,4 +122,4 @@ def test_rich_output_is_drawn_and_can_do_no_harm(course, visit, tmp_path):
         assert page.locator(".gaai-output code").last.evaluate(
             "box => box.scrollHeight > 2 * box.clientHeight"
         )
-    assert "[31m" not in html.unescape((tmp_path / "www/sub/path/search/search_index.json").read_text())
+    assert "u001b" not in (tmp_path / "www/sub/path/search/search_index.json").read_text()

@@ -114,7 +114,8 @@ def test_a_title_in_the_front_matter_is_expanded_to_text(course, plugins):
 
 def test_the_authors_braces_in_formulas_and_indented_code_are_left_alone(course):
     page = r"""
-        Kept: $2^{{10}}$, \(\frac{{a}}{b}\) and $\def\f#1{#1}$. Filled: $x^{{{ figures.n }}}$, ${{ figures.tex }}$.
+        Kept: $2^{{10}}$, \(\frac{{a}}{b}\) and $\def\f#1{#1}$.
+        Filled: $x^{{{ figures.n }}}$, ${{ figures.tex }}$.
 
         {% for k in [7] %}${{ k }}^2${% endfor %} costs ${{ figures.n }} or ${{ figures.n }}.
 
@@ -141,7 +142,8 @@ def test_the_authors_braces_in_formulas_and_indented_code_are_left_alone(course)
         "But here 13",
     ):
         assert kept in words(built)
-    assert 'href="../.."' in built and r'var tex = "a_b\u003cc"' in built
+    assert re.search(r'href="\.\./\.\./?">a link', built)
+    assert r'var tex = "a_b\u003cc"' in built
 
 
 def test_a_page_that_uses_a_skipped_steps_figure_says_so(course):

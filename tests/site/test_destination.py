@@ -52,8 +52,9 @@ def test_ctrl_c_at_any_move_leaves_one_site_whole(folders, monkeypatch, moves):
     site, draft = folders
     old, count = files(site), iter(range(99))
     for name in ("rename", "replace"):
+        real = getattr(destination.os, name)
 
-        def interrupted(*arguments, move=getattr(destination.os, name)):
+        def interrupted(*arguments, move=real):
             move(*arguments)
             if next(count) == moves:
                 signal.raise_signal(signal.SIGINT)

@@ -48,7 +48,8 @@ def test_a_dirty_build_is_not_stale(course):
 def test_what_a_lesson_links_to_is_published_and_nothing_else(course):
     for name in ("lessons/notes.csv", "lessons/x.svg", "data/all.zip", "lessons/private.csv", "lessons/.env"):
         course.write(name, "content")
-    page = '[n](notes.csv) <img src="x.svg"> <img src="../x.svg"> <a href="../data/all.zip">z</a> <a href=".env">e</a>'
+    page = '[n](notes.csv) <img src="x.svg"> <img src="../x.svg">'
+    page += ' <a href="../data/all.zip">z</a> <a href=".env">e</a>'
     course.write("lessons/a.md", f"{page} `[p](private.csv)`")
     for _ in range(2):  # the second time from the cache
         course.ok("build")
@@ -84,8 +85,10 @@ def test_a_read_only_course_builds_elsewhere_and_a_full_disk_keeps_the_old_site(
     course.write("../film.mp4", os.urandom(3_000_000))
     script = """
         mkdir ../www && mount -t tmpfs -o size=7m x ../www && mount --bind . . && cd "$PWD" || exit 9
-        mount -o remount,ro,bind "$PWD" && "$0" -m gaai build --site-dir ../www && cp -r ../www ../before || exit 8
-        "$0" -m gaai build --site-dir ../www && mount -o remount,rw,bind "$PWD" && cp ../film.mp4 docs || exit 7
+        mount -o remount,ro,bind "$PWD" || exit 9
+        "$0" -m gaai build --site-dir ../www && cp -r ../www ../before || exit 8
+        "$0" -m gaai build --site-dir ../www || exit 7
+        mount -o remount,rw,bind "$PWD" && cp ../film.mp4 docs || exit 7
         "$0" -m gaai build --site-dir ../www; echo "exit $?"; diff -r ../before ../www
     """
     finished = execute(["unshare", "-rm", "sh", "-c", script, sys.executable], course.root)
