@@ -5,7 +5,9 @@ import re
 from gaai.pages.literals import pieces
 from gaai.pages.stash import TOKEN, Stash
 
-_SPECIAL = re.compile(r"""[^\w ,./:%()?;'-]|_|:(?!//)|^[ -]|^ *[-]|(?<=\d)[.)](?=\s|$)|--|\((?=\w+\))""")
+_SPECIAL = re.compile(
+    r"""[^\w ,./:%()?;'-]|\B'|'\B|_|:(?!//)|^[ -]|^ *[-]|(?<=\d)[.)](?=\s|$)|--|\((?=\w+\))"""
+)
 _SNIPPET = "--8<--"  # pymdownx.snippets obeys this even in a fence
 
 
