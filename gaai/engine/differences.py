@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from gaai.engine import terminal
+from gaai import terminal
 from gaai.engine.results import Output
 from gaai.runtime.events import Picture, View
 

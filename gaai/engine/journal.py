@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 from typing import Any
 
-from gaai.engine import terminal
+from gaai import terminal
 from gaai.engine.chunks import whole_lines
 from gaai.engine.differences import diff, within
 from gaai.engine.lessons import Lesson

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from markupsafe import Markup
 
-from gaai.engine import terminal
+from gaai import terminal
 
 _OPEN, _CLOSE, _SHIFT = "\ufdd3", "\ufdd4", 0x10FF00
 _SHIFTED = {code: code + _SHIFT for code in range(128) if not (chr(code).isalnum() or chr(code) == " ")}

@@ -9,8 +9,9 @@ from typing import Any
 
 import yaml
 
+from gaai import terminal
 from gaai.documents import Items, Table, Tagged, parse_config
-from gaai.engine import Course, Lesson, StepResult, terminal
+from gaai.engine import Course, Lesson, StepResult
 from gaai.engine.chunks import whole_lines
 from gaai.engine.config import read_config
 from gaai.engine.lessons import Options

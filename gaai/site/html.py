@@ -2,20 +2,19 @@
 
 import itertools
 import textwrap
-import traceback
 from collections.abc import Callable, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.parse import quote
 
-import jinja2
 from markupsafe import Markup, escape
 from mkdocs.utils import get_relative_url
 
-from gaai.engine import Lesson, StepResult, terminal
+from gaai import terminal
+from gaai.engine import Lesson, StepResult
 from gaai.engine.publication import Publication
-from gaai.errors import GaaiError, Mistake, printable
-from gaai.files import read_text, shown_path
+from gaai.errors import GaaiError
+from gaai.files import read_text
 from gaai.pages.markup import fence_around
 from gaai.pages.stash import Stash
 from gaai.runtime.events import View
@@ -23,29 +22,8 @@ from gaai.site import rich
 from gaai.site.parts import origin, parts, reproduction
 from gaai.site.rich import safe_markdown as safe_markdown
 from gaai.site.rich import verbatim as verbatim
-
-VIEWS = "views"
-
-
-def templates(root: Path) -> jinja2.Environment:
-    """The templates here, behind the course's own in views/."""
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(
-            [root / VIEWS, Path(__file__).parent / "templates"], encoding="utf-8-sig"
-        ),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-    )
-    environment.filters |= {
-        "markdown": safe_markdown,
-        "verbatim": verbatim,
-        "printable": printable,
-        "plain": terminal.plain,
-    }
-    return environment
+from gaai.site.views import VIEWS as VIEWS
+from gaai.site.views import render_view, templates
 
 
 def report_page(root: Path, title: str, problems: Sequence[GaaiError]) -> str:
@@ -153,31 +131,14 @@ class HtmlRenderer:
             return Markup(self._render("_rich.html", html=rich.RICH_VIEWS[view.kind](view.data)))
         commits = {replay.commit for replay in step.replays if replay.commit}
         commit = commits.pop() if len(commits) == 1 else None
-        name = f"{view.kind}.html"
-        try:
-            return Markup(
-                self._render(
-                    name,
-                    data=view.data,
-                    id=f"gaai-view-{next(self._ids)}",
-                    permalink=lambda path, line=0: self._publication.permalink(path, line, commit=commit),
-                )
-            )
-        except jinja2.TemplateNotFound as error:
-            message = f"step {step.name} has a view whose template {VIEWS}/{error.name} does not exist"
-            raise Mistake(message, mend="create it, or correct the name given to view()") from None
-        except GaaiError:
-            raise
-        except Exception as error:
-            frames = [
-                each for each in traceback.extract_tb(error.__traceback__) if each.filename.endswith(".html")
-            ]
-            raise Mistake(
-                f"{type(error).__name__}: {error}",
-                file=shown_path(frames[-1].filename, self._root) if frames else f"{VIEWS}/{name}",
-                line=frames[-1].lineno if frames else None,
-                mend=f"correct the template, or the data that step {step.name} gives it",
-            ) from None
+        return render_view(
+            self._templates,
+            self._root,
+            view,
+            step.name,
+            id=f"gaai-view-{next(self._ids)}",
+            permalink=lambda path, line=0: self._publication.permalink(path, line, commit=commit),
+        )
 
     def _render(self, template: str, **variables: Any) -> str:
         return self._templates.get_template(template).render(variables)

@@ -7,7 +7,7 @@ from typing import Any
 
 from markupsafe import Markup, escape
 
-from gaai.engine import terminal
+from gaai import terminal
 
 _NEEDS_A_FRAME = re.compile(
     r"<(script|iframe|object|embed|svg|canvas|video|audio|input|link|style(?! scoped))\b", re.I

@@ -5,7 +5,8 @@ import shutil
 
 import pytest
 
-from gaai.engine import load_course, terminal
+from gaai import terminal
+from gaai.engine import load_course
 from gaai.engine.differences import diff
 from gaai.engine.drift import compare
 from tests.throwaway import Throwaway
