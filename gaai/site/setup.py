@@ -74,12 +74,19 @@ def add_files(files: Files, config: MkDocsConfig, course: Course) -> None:
     for file in added:
         file.edit_uri = Path(os.path.relpath(root / file.src_uri, course.docs)).as_posix()  # type: ignore[assignment,unused-ignore]
     copies = {f"assets/{shown_path(path, root)}": path for path in _view_assets(root)}
-    copies |= {f"assets/gaai/{name}": _ASSETS / name for name in ("gaai.css", "gaai.js")}
+    copies["assets/gaai/gaai.js"] = _ASSETS / "gaai.js"
+    added.append(File.generated(config, "assets/gaai/gaai.css", content=styles()))
     added += [File.generated(config, name, abs_src_path=str(path)) for name, path in copies.items()]
     for file in (*added, *diagrams.files(config, root)):
         if file.src_uri in files.src_uris:
             raise Mistake(f"{file.src_uri} is in docs/ as well", mend="rename one of the two")
         files.append(file)
+
+
+def styles() -> str:
+    """All of gaai's style sheets as one: gaai.css first, so that the others can override it."""
+    sheets = sorted(_ASSETS.glob("*.css"), key=lambda path: (path.name != "gaai.css", path.name))
+    return "\n".join(map(read_text, sheets))
 
 
 def media(root: Path) -> list[Path]:
