@@ -1,14 +1,13 @@
-// Shows the chosen cell of views/heatmap.html. It judges nothing: verdicts and spans are in the page.
+// Shows the chosen cell of views/heatmap.html. It judges nothing: verdicts and matches are in the page.
 (() => {
   const CELL = ".heatmap-grid td[data-note]";
   const cellsOf = (row) => [...row.querySelectorAll("td[data-note]")];
   const columnOf = (cell) => cellsOf(cell.parentElement).indexOf(cell);
 
-  // Spans count the code points of the exact text, as Python does. The drawn answer is that text less its
+  // Matches count the code points of the exact text, as Python does. The drawn answer is that text less its
   // Markdown, so each of its characters is the next like one there.
-  function marked(figure, spans) {
+  function marked(figure, matches) {
     const exact = [...figure.querySelector(".marked-text").textContent];
-    const ranges = spans.map((span) => span.split("-").map(Number));
     const drawn = figure.querySelector(".marked-answer").cloneNode(true);
     const walker = document.createTreeWalker(drawn, NodeFilter.SHOW_TEXT);
     const texts = [];
@@ -19,7 +18,7 @@
       for (const character of text.data) {
         if (character.trim()) next = exact.indexOf(character, next) + 1 || next;
         const at = character.trim() ? next - 1 : next;
-        if (character === "\n" || !ranges.some(([start, end]) => start <= at && at < end)) nodes.push(character);
+        if (character === "\n" || !matches.some(([start, end]) => start <= at && at < end)) nodes.push(character);
         else if (nodes.at(-1) instanceof Element) nodes.at(-1).textContent += character;
         else nodes.push(Object.assign(document.createElement("mark"), { textContent: character }));
       }
@@ -40,26 +39,57 @@
 
     const row = cell.parentElement;
     const note = JSON.parse(row.dataset.notes)[cell.dataset.note];
-    const passes = cell.matches(".heatmap-x, .heatmap-o");
+    const passes = Array.isArray(note);
+    const matches = passes ? note : [];
     const source = heatmap.querySelectorAll(".heatmap-answers figure")[columnOf(cell)];
     const verdict = document.createElement("b");
     verdict.textContent = passes ? "pass" : note;
+    heatmap.querySelector(".heatmap-choice").hidden = false;
+    heatmap.querySelector(".heatmap-actions a").hash = cell.id;
     heatmap.querySelector(".heatmap-verdict").replaceChildren(
       `The checks of “${row.cells[0].textContent}” on the answer to `,
       `“${source.querySelector("figcaption").textContent}”: `,
       verdict,
     );
+    const found = matches.map(([, , string, word]) => (string === word ? `"${string}"` : `"${string}" in "${word}"`));
+    heatmap.querySelector(".heatmap-checks").textContent = `Checks: ${row.dataset.checks}.`;
+    heatmap.querySelector(".heatmap-matched").textContent = found.length ? `Matched: ${found.join(", ")}.` : "";
     const answer = heatmap.querySelector(".heatmap-answer");
-    const spans = passes && note ? note.split(" ") : [];
-    answer.replaceChildren(...marked(source, spans));
-    answer.hidden = false;
+    answer.replaceChildren(...marked(source, matches));
     answer.scrollTop = Math.max(0, (answer.querySelector("mark")?.offsetTop ?? 0) - answer.clientHeight / 2);
+  }
+
+  // A browser scrolls a cell into view without minding the sticky parts that would cover it.
+  function uncover(cell) {
+    const map = cell.closest(".heatmap-map");
+    cell.scrollIntoView({ block: "nearest", inline: "nearest" });
+    if (map.scrollHeight > map.clientHeight) map.scrollIntoView({ block: "nearest" });
+    const box = (element) => element.getBoundingClientRect();
+    map.scrollTop -= Math.max(0, box(map.querySelector("thead th")).bottom - box(cell).top);
+    const below = box(cell).bottom - box(map.parentElement.querySelector(".heatmap-choice")).top;
+    if (below > 0) scrollBy(0, below + box(cell).height);
   }
 
   function enter(cell) {
     choose(cell);
     cell.focus({ preventScroll: true });
-    cell.scrollIntoView({ block: "nearest", inline: "nearest" });
+    uncover(cell);
+  }
+
+  function close(heatmap) {
+    const chosen = heatmap.querySelector("[aria-selected]");
+    if (heatmap.querySelector(".heatmap-choice:focus-within")) chosen.focus({ preventScroll: true });
+    chosen.removeAttribute("aria-selected");
+    heatmap.querySelector(".heatmap-choice").hidden = true;
+  }
+
+  function arrive() {
+    const cell = document.getElementById(location.hash.slice(1));
+    if (!cell?.matches(CELL)) return;
+    const reading = cell.closest(".heatmap-map").dataset.reading;
+    cell.closest(".heatmap").querySelector(`input[value="${reading}"]`).checked = true;
+    cell.scrollIntoView({ block: "center", inline: "center" });
+    enter(cell);
   }
 
   function neighbour(cell, event) {
@@ -84,9 +114,11 @@
   document.addEventListener("click", (event) => {
     const cell = event.target.closest?.(CELL);
     if (cell) enter(cell);
+    if (event.target.matches?.(".heatmap-actions button")) close(event.target.closest(".heatmap"));
   });
 
   document.addEventListener("keydown", (event) => {
+    if (event.key === "Escape") document.querySelectorAll(".heatmap:has([aria-selected])").forEach(close);
     const cell = event.target.closest?.(CELL);
     const next = cell && !event.altKey && !event.metaKey && neighbour(cell, event);
     if (!next) return;
@@ -94,13 +126,19 @@
     enter(next);
   });
 
-  // The choice follows the reader to the other reading, if that one has the row.
+  // The choice follows the reader to the other reading, which has the same rows.
   document.addEventListener("change", (event) => {
     const heatmap = event.target.closest?.(".heatmap");
     const chosen = heatmap?.querySelector("[aria-selected]");
     if (!chosen) return;
     const map = heatmap.querySelector(`[data-reading="${event.target.value}"]`);
-    const same = map.querySelector(`[data-prompt="${chosen.parentElement.dataset.prompt}"]`);
-    choose(cellsOf(same ?? map.querySelector("[data-prompt]"))[columnOf(chosen)]);
+    const same = cellsOf(map.querySelector(`[data-prompt="${chosen.parentElement.dataset.prompt}"]`))[columnOf(chosen)];
+    choose(same);
+    map.scrollLeft = same.offsetLeft - map.clientWidth / 2;
+    map.scrollTop = same.offsetTop - map.clientHeight / 2;
   });
+
+  // Instant navigation changes the address with no event of the browser's, and scrolls afterwards.
+  addEventListener("hashchange", arrive);
+  for (const changes of [window.document$, window.location$]) changes?.subscribe(() => setTimeout(arrive));
 })();

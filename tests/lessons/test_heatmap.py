@@ -8,6 +8,10 @@ from playwright.sync_api import expect
 from tests.conftest import ROOT
 
 PAGE = "lessons/l8/"
+ON_TOP = """element => {
+    const box = element.getBoundingClientRect();
+    return element === document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2);
+}"""
 
 
 def cell(page, prompt, answer):
@@ -49,6 +53,53 @@ def test_the_choice_follows_a_change_of_reading(visit):
     expect(page.locator(".heatmap-answer mark")).to_have_count(0)
 
 
+def test_a_prompt_that_the_strict_reading_fails_stays_chosen(visit):
+    page = visit(PAGE)
+    cell(page, 31, 10).click()
+    page.get_by_label("Strict reading", exact=True).check()
+    expect(cell(page, 31, 10)).to_have_attribute("aria-selected", "true")
+    expect(page.locator(".heatmap-verdict")).to_contain_text("#31 DIATONIC CHORDS IN G MAJOR")
+    expect(page.locator(".heatmap-verdict b")).to_have_text("none of contains_any")
+
+
+def test_the_choice_names_the_checks_and_the_matches_and_closes(visit):
+    page = visit(PAGE)
+    cell(page, 31, 10).click()
+    expect(page.locator(".heatmap-checks")).to_contain_text('one of "G", "Am", "Bm"')
+    expect(page.locator(".heatmap-matched")).to_contain_text('"G" in "processing"')
+    page.locator(".heatmap-answer").focus()
+    page.keyboard.press("Escape")
+    expect(page.locator(".heatmap-choice")).to_be_hidden()
+    expect(cell(page, 31, 10)).to_be_focused()
+    page.keyboard.press("Enter")
+    page.locator(".heatmap-choice").get_by_role("button", name="Close").click()
+    expect(page.locator(".heatmap [aria-selected]")).to_have_count(0)
+
+
+@pytest.mark.parametrize("width", [390, 1280])
+def test_a_cells_link_chooses_it_with_its_numbers_in_view(visit, width):
+    page = visit(PAGE, width=width)
+    page.get_by_label("Strict reading", exact=True).check()
+    cell(page, 67, 14).click()
+    link = page.locator(".heatmap-choice").get_by_role("link").evaluate("link => link.href")
+    page = visit(link, width=width)
+    expect(page.get_by_label("Strict reading", exact=True)).to_be_checked()
+    expect(cell(page, 67, 14)).to_have_attribute("aria-selected", "true")
+    grid = page.locator(".heatmap-grid:visible")
+    number, total = grid.get_by_role("columnheader", name="14"), grid.locator('[data-prompt="67"] td').last
+    assert [each.evaluate(ON_TOP) for each in (cell(page, 67, 14), number, total)] == [True] * 3
+
+
+def test_the_map_prints_whole_on_a_narrow_page(visit):
+    page = visit(PAGE, width=600)
+    page.emulate_media(media="print")
+    rows = page.locator('.heatmap-grid [data-prompt="67"]')
+    expect(rows.first.locator(".heatmap-total")).to_have_text(str(rows.first.locator(".heatmap-x").count()))
+    for row in (rows.first, rows.last):
+        row.scroll_into_view_if_needed()
+        assert all(row.locator("td").evaluate_all(f"cells => cells.map({ON_TOP})"))
+
+
 def test_the_keyboard_reaches_every_corner_and_leaves_in_one_tab(visit):
     page = visit(PAGE)
     page.get_by_label("GA's reading", exact=True).focus()
@@ -69,7 +120,7 @@ def test_the_keyboard_reaches_every_corner_and_leaves_in_one_tab(visit):
         expect(cell(page, prompt, answer)).to_be_focused()
     expect(page.locator(".heatmap-answer strong mark").first).to_have_text("Ionian")
     page.keyboard.press("Tab")
-    expect(page.locator(".heatmap-answer")).to_be_focused()
+    expect(page.locator(".heatmap-choice").get_by_role("link")).to_be_focused()
 
 
 @pytest.mark.parametrize("width", [390, 1280])
@@ -78,11 +129,7 @@ def test_the_chosen_cell_is_never_hidden_by_its_answer_or_its_label(visit, width
     cell(page, 1, 1).click()
     for key in ("PageDown", "End", "Home", "PageUp"):
         page.keyboard.press(key)
-        assert page.evaluate("""() => {
-            const box = document.activeElement.getBoundingClientRect();
-            const onTop = document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2);
-            return onTop === document.activeElement;
-        }"""), key
+        assert page.locator(":focus").evaluate(ON_TOP), key
     assert page.evaluate("document.documentElement.scrollWidth") <= width
 
 
