@@ -38,6 +38,10 @@ nav:
   - Manual:
       - Tutorial: manual/tutorial.md
       - Writing a course:
+          - manual/cells.md
+          - manual/notebooks.md
+          - manual/adopting.md
+          - manual/preview.md
           - manual/runners.md
           - manual/pages.md
           - manual/pin.md
