@@ -11,13 +11,13 @@ import pytest
 import yaml
 
 from tests.conftest import ROOT
-from tests.throwaway import execute, gaai
+from tests.throwaway import execute, gaai, words
 
-TUTORIAL = re.findall(
-    r'^```(\w+)(?: title="(.*)")?\n((?s:.*?))^```',
-    (ROOT / "docs/manual/tutorial.md").read_text("utf-8"),
-    re.MULTILINE,
-)
+
+def examples(page):
+    """The language, the title and the text of each outermost fence on a page of the manual."""
+    text = (ROOT / f"docs/manual/{page}.md").read_text("utf-8")
+    return [each[1:] for each in re.findall(r'(?m)^(`{3,})(\w+)(?: title="(.*)")?\n((?s:.*?))^\1$', text)]
 
 
 def install(source, folder):
@@ -59,7 +59,7 @@ def test_the_tutorial_works_from_a_wheel(tmp_path):
     )
     (wheel,) = tmp_path.glob("*.whl")
     python, folder, said = install(wheel, tmp_path / "env"), tmp_path, []
-    for language, file, text in TUTORIAL:
+    for language, file, text in examples("tutorial"):
         if language == "diff":
             old, new = (line[1:] for line in text.splitlines())
             (folder / file).write_text((folder / file).read_text().replace(old, new))
@@ -73,10 +73,30 @@ def test_the_tutorial_works_from_a_wheel(tmp_path):
             finished = execute([python, "-m", program, *arguments], folder)
             assert finished.code == ("exits with 1" in line), finished.text
             said.append(finished.out)
-    assert "23 people" in said[2] and "0 lessons run" in said[-2]
+    assert said[2].endswith("\n23\n") and "0 lessons run" in said[-2]
     assert "only 31 people" in (folder / "site/lessons/birthday/index.html").read_text("utf-8")
     with ZipFile(folder / requirement(folder)) as carried, ZipFile(wheel) as built:
         assert sorted(carried.namelist()) == sorted(built.namelist())
+
+
+@pytest.mark.slow
+def test_the_manuals_examples_of_cells_and_runners_give_what_it_says(course):
+    for page in ("cells", "runners", "adopting"):
+        for _, file, text in examples(page):
+            if file:
+                course.write(file, text)
+    course.ok("accept")
+    course.ok("build", "--no-cache")
+    for lesson, said in {
+        "powers": "has 31 digits",
+        "prompts": "2**10\n1024\n",
+        "shell": "plum words.txt\n0\n",
+        "restless": "Varies",
+        "rolls": "fall in 36 ways",
+    }.items():
+        assert said in words(course.page(lesson))
+    assert "<table" in course.page("squares") and 'alt="Squares"' in course.page("squares")
+    assert course.read("expected/guide-start.txt").endswith("""'{"ready": true}'\n""")
 
 
 def test_a_course_made_from_a_checkout_carries_a_wheel_that_installs(tmp_path):
