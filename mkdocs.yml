@@ -39,6 +39,7 @@ nav:
       - Tutorial: manual/tutorial.md
       - Writing a course:
           - manual/cells.md
+          - manual/live.md
           - manual/notebooks.md
           - manual/adopting.md
           - manual/preview.md

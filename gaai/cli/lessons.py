@@ -70,6 +70,9 @@ def check(
     report: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also write the problems as a page, with pictures.")
     ] = None,
+    browser: Annotated[
+        bool, typer.Option("--browser", help="Also run live cells and exercises under Pyodide, in Node.")
+    ] = False,
     jobs: Jobs = None,
     live: Live = False,
     host_command: HostCommand = None,
@@ -110,11 +113,19 @@ def check(
         problems.append(
             CannotRun(f"{count(publication.unverified, 'citation')} could not be verified", mend="gaai fetch")
         )
+    also = ""
+    if browser:
+        from gaai.site.live_check import check_in_browser
+
+        sound = [each for each in publication.results if not publication.comparison(each.lesson).problems]
+        total, found = check_in_browser(course, sound, jobs)
+        problems += found
+        also = f", and {total} under Pyodide"
     for notice in publication.notices():
         say(notice)
     steps = sum(not step.skipped for result in publication.results for step in result.steps)
     outcome = count(len(problems), "problem") if problems else "all match expected/"
-    verdict = f"Checked {count(len(lessons), 'lesson')}, {count(steps, 'step')}: {outcome}."
+    verdict = f"Checked {count(len(lessons), 'lesson')}, {count(steps, 'step')}{also}: {outcome}."
     say(verdict)
     github.report(problems, verdict, root)
     if report:

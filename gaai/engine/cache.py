@@ -40,10 +40,10 @@ class Cache:
             return None
         if checksum != self._checksum(lesson, job, body):
             return None
-        steps, observed, variables = pickle.loads(body)
+        steps, observed, live_inputs, variables = pickle.loads(body)
         if variables != self._variables(observed) or not self._unchanged(observed):
             return None
-        return Result(lesson, steps, observed=observed, cached=True).on(lesson)
+        return Result(lesson, steps, observed=observed, live_inputs=live_inputs, cached=True).on(lesson)
 
     def store(self, result: Result, job: Job) -> None:
         """Keep a result that is whole and whose inputs held still; otherwise forget the lesson."""
@@ -53,7 +53,7 @@ class Cache:
             if not known or result.problems or result.skipped or not self._unchanged(observed):
                 self._file(result.lesson).unlink()
                 return
-            body = pickle.dumps((result.steps, observed, self._variables(observed)))
+            body = pickle.dumps((result.steps, observed, result.live_inputs, self._variables(observed)))
             self._course.scratch()
             write_if_changed(
                 self._file(result.lesson), self._checksum(result.lesson, job, body) + b"\n" + body

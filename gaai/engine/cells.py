@@ -1,4 +1,4 @@
-"""Reading the cells of a Markdown page: the fences whose language is followed by `run`."""
+"""Reading the cells of a Markdown page: the fences whose language is followed by a role, such as `run`."""
 
 import hashlib
 import re
@@ -10,10 +10,12 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from gaai.engine.chunks import FENCE, Chunk, chunks
+from gaai.engine.exercises import Written, with_exercises
+from gaai.engine.fields import read_fields
 from gaai.engine.prompts import console_prompts, pycon_prompts
 from gaai.errors import GaaiError, Mistake, gathering, raise_any
 from gaai.runtime.events import Rules
-from gaai.runtime.job import Cell
+from gaai.runtime.job import Cell, Live
 from gaai.validation import validate
 
 _LANGUAGES = {
@@ -25,7 +27,10 @@ _WORD = re.compile(
     r"""(?P<key>[^\s={}]+)(?:=(?:"(?P<double>[^"]*)"|'(?P<single>[^']*)'|(?P<bare>[^\s}]*)))?"""
 )
 _MATERIALS = re.compile(r"[.#].*|title|hl_lines|linenums|data-.*")
-_MAY_HAVE_CELLS = re.compile(r"(?:```|~~~).*\brun\b")
+_ROLES = ("run", "starter", "check")
+_FLAGS = ("varies", "live", "local")
+_MAY_HAVE_CELLS = re.compile(rf"(?:```|~~~).*\b(?:{'|'.join(_ROLES)}|live)\b")
+_READERS = {"starter": {"hide", "fields", "files"}, "check": set[str]()}  # the options of these roles
 _UNNAMED = re.compile(r"cell-([0-9a-f]{6})(?:-\d+)?")
 
 
@@ -39,6 +44,10 @@ class _Options(BaseModel):
     status: int | None = None
     tolerance: float = Field(default=0, ge=0, lt=1)
     varies: bool = False
+    live: bool = False
+    local: bool = False
+    fields: str = ""
+    files: str = ""
 
 
 @dataclass(frozen=True)
@@ -49,6 +58,7 @@ class Fence:
     ticks: str
     header: str
     language: str
+    role: str
     options: dict[str, str]
     code: str
 
@@ -58,45 +68,48 @@ def read_fence(chunk: Chunk) -> Fence | None:
     if not (opening := FENCE.match(chunk.text.partition("\n")[0])):
         return None
     words = list(_WORD.finditer(opening["header"]))
-    if len(words) < 2 or all(word[0] != "run" for word in words[1:]):
+    is_python = bool(words) and _LANGUAGES.get(words[0][0].removeprefix(".").lower()) in ("python", "pycon")
+    given = [word[0] for word in words[1:]]
+    role = next((each for each in (*_ROLES, "live") if each in given and (is_python or each == "run")), None)
+    if role is None:
         return None
     kept, options = [], {}
     for word in words[1:]:
         value = next((each for each in word.group("double", "single", "bare") if each is not None), None)
         if _MATERIALS.fullmatch(word["key"]):
             kept.append(word[0] if word["bare"] is None else f'{word["key"]}="{value}"')
-        elif word[0] != "run":
-            options[word["key"]] = "true" if value is None and word["key"] == "varies" else value or ""
+        elif word[0] != role:
+            options[word["key"]] = "true" if value is None and word["key"] in _FLAGS else value or ""
     language = words[0][0].removeprefix(".")
     header = " ".join([language, *kept])
     margin = re.sub(r"[^\s>]", " ", opening["margin"])
     lines = [_without(margin, line) for line in chunk.text.rstrip("\n").split("\n")[1:-1]]
     header = f"{{ .{header} }}" if "{" in opening["header"].partition("=")[0] else header
-    return Fence(
-        opening["margin"], opening["ticks"], header, language, options, "".join(f"{line}\n" for line in lines)
-    )
+    code = "".join(f"{line}\n" for line in lines)
+    return Fence(opening["margin"], opening["ticks"], header, language, role, options, code)
 
 
 def read_cells(text: str, page: str) -> tuple[Cell, ...]:
     """The cells of a page's whole text."""
     if not _MAY_HAVE_CELLS.search(text):
         return ()
-    cells: list[Cell] = []
+    written: list[Written] = []
     problems: list[GaaiError] = []
     for chunk in chunks(text):
         with gathering(problems):
             if chunk.kind == "fence" and (fence := read_fence(chunk)):
-                cells.append(_cell(fence, page, chunk.line))
+                indent = len(fence.margin.expandtabs(4))
+                written.append(Written(fence.role, _cell(fence, page, chunk.line), indent))
             elif chunk.kind == "prose":
                 _refuse_unclosed(chunk, page)
     first: dict[str, Cell] = {}
-    for cell in cells:
+    for cell in (each.cell for each in written):
         if cell.name and first.setdefault(cell.name, cell) is not cell:
             problems.append(
                 Mistake(f"a second cell is named {cell.name}", file=page, line=cell.line, mend="rename one")
             )
     raise_any(problems)
-    return tuple(named(cells))
+    return tuple(named(with_exercises(written, text, page)))
 
 
 def named(cells: Iterable[Cell]) -> Iterator[Cell]:
@@ -127,6 +140,19 @@ def _cell(fence: Fence, page: str, line: int) -> Cell:
     if stray := fence.options.keys() & ({"figures", "raises"} if language == "console" else {"status"}):
         mend = "a console cell takes status, and a cell of Python figures and raises"
         raise mistake(f"a {language} cell has no option {min(stray)}", mend)
+    if fence.role == "live":
+        raise mistake("a live cell runs at build time too", f"write `{fence.language} run live`")
+    if stray := fence.options.keys() - _READERS.get(fence.role, fence.options.keys()):
+        raise mistake(f"a {fence.role} has no option {min(stray)}", "take it away")
+    if fence.role != "run" and language != "python":
+        raise mistake(f"a {fence.role} is plain Python", f"write `python {fence.role}`, with no prompts")
+    live = None
+    if options.live or fence.role == "starter":
+        _refuse_unusable(options, language, page, line)
+        fields = read_fields(fence.code, options.fields.replace(",", " ").split(), page, line)
+        live = Live(tuple(fields), tuple(options.files.split()))
+    elif stray := fence.options.keys() & {"fields", "files"}:
+        raise mistake(f"{min(stray)} is an option of a live cell", "add live, or take it away")
     read = {"pycon": pycon_prompts, "console": console_prompts}.get(language)
     prompts = tuple(read(fence.code)) if read else ()
     if read and not prompts:
@@ -144,11 +170,33 @@ def _cell(fence: Fence, page: str, line: int) -> Cell:
         status=options.status,
         rules=Rules(options.tolerance, options.varies),
         hide=options.hide or "",
+        live=live,
+        local=options.local,
     )
 
 
+def _refuse_unusable(options: _Options, language: str, page: str, line: int) -> None:
+    for is_so, message, mend in (
+        (language == "console", "a browser has no shell", "take live away, or write the cell in Python"),
+        (options.local, "a live cell can't be local", "take one of the two away"),
+        (
+            language == "pycon" and options.fields,
+            "a pycon cell has no fields",
+            "write it as `python run live`",
+        ),
+        (
+            options.hide == "all" or (options.hide == "code" and not options.fields),
+            "the reader would have nothing to edit",
+            'show the code, or name fields="…" and hide the code alone',
+        ),
+    ):
+        if is_so:
+            raise Mistake(message, file=page, line=line, mend=mend)
+
+
 def _refuse_unclosed(prose: Chunk, page: str) -> None:
-    if found := re.search(rf"(?m)^[ \t>]*(?:```|~~~)+ *(?:{'|'.join(_LANGUAGES)}) run\b[^`\n]*$", prose.text):
+    header = f"(?:{'|'.join(_LANGUAGES)}) (?:{'|'.join(_ROLES)})"
+    if found := re.search(rf"(?m)^[ \t>]*(?:```|~~~)+ *{header}\b[^`\n]*$", prose.text):
         line = prose.line + prose.text.count("\n", 0, found.start())
         raise Mistake("this cell never ends", file=page, line=line, mend="close its fence")
 

@@ -124,6 +124,10 @@ class Publication:
         """What the author should know even when all is well."""
         notices = [*(note for result in self.results for note in result.notes), *self.notes]
         for result in self.results:
+            if result.live_files:
+                notices.append(
+                    f"{result.lesson.id}: published for its live cells: {', '.join(result.live_files)}"
+                )
             if skipped := [step.name for step in result.steps if step.skipped]:
                 reason = result.skipped[0]
                 notices.append(

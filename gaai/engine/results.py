@@ -1,6 +1,7 @@
 """What a run of a lesson gives."""
 
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from gaai.engine.cells import code_of
@@ -54,6 +55,8 @@ class Result:
     notes: list[str] = field(default_factory=list)
     observed: Observed = field(default_factory=Observed)
     pinned: Lock = field(default_factory=lambda: Lock(""))
+    live_inputs: tuple[str, ...] = ()  # the files that the live cells and exercises opened
+    live_files: dict[str, Path] = field(default_factory=dict)  # what is published for them, by its name
     cached: bool = False
     running: bool = False  # a preview shows this result while a newer one is on its way
 

@@ -14,8 +14,10 @@ from gaai.engine.course import Course
 from gaai.engine.journal import to_result
 from gaai.engine.lesson_services import Services
 from gaai.engine.lessons import Lesson
+from gaai.engine.live_files import with_live_files
 from gaai.engine.results import Result
 from gaai.engine.seal import sealed
+from gaai.engine.trials import tried
 from gaai.engine.workers import Cancellation, Workers
 from gaai.errors import GaaiError, Mistake
 from gaai.runtime.events import Observed
@@ -109,7 +111,8 @@ class LessonRunner:
 
     def cached(self, lesson: Lesson) -> Result | None:
         """The result of an earlier run, if it may be reused."""
-        return self._cache.load(lesson, self.job(lesson)) if self._cache and self._reuse else None
+        result = self._cache.load(lesson, self.job(lesson)) if self._cache and self._reuse else None
+        return result and with_live_files(self._course, result)
 
     def fresh(self, lesson: Lesson, cancellation: Cancellation | None = None) -> Result:
         """Run a lesson."""
@@ -123,31 +126,47 @@ class LessonRunner:
             masks = [*services.masks, *self._course.settings.masks, *lesson.options.masks]
             log = self._workers.run(replace(job, services=services.addresses), cancellation)
             result = services.amend(to_result(lesson, job, log, masks))
+        if not (result.problems or self._until):
+            result = tried(
+                result,
+                job,
+                lambda each: to_result(lesson, each, self._workers.run(each, cancellation), masks),
+            )
         if self._cache and not (cancellation and cancellation.is_cancelled):
             self._cache.store(result, job)
-        return result
+        return with_live_files(self._course, result)
 
     def job(self, lesson: Lesson) -> Job:
         """All that the lesson's process is told, which makes it the cache's key too."""
-        root, settings, options = self._course.root, self._course.settings, lesson.options
-        return Job(
-            root=root,
-            folder=root if lesson.notebook is None else (root / lesson.page).parent,
-            page=lesson.page,
-            cells=lesson.cells,
-            line=lesson.runner_line,
-            command=lesson.command("run"),
-            runner=options.runner,
-            runner_file=lesson.runner_file,
-            inputs=options.inputs and [_pattern(root, each) for each in options.inputs],
-            timeout=self._timeout or options.timeout or settings.timeout,
-            max_output=settings.max_output,
+        job = lesson_job(self._course, lesson)
+        timeout = self._timeout or job.timeout
+        return replace(
+            job,
+            timeout=timeout,
             values=self._values,
             checkout=self._checkout,
-            python_path=settings.upstream.python_path if settings.upstream else [],
             until=self._until,
             live=self._live,
         )
+
+
+def lesson_job(course: Course, lesson: Lesson) -> Job:
+    """The part of a job that follows from the lesson's page and the course's limits."""
+    root, settings, options = course.root, course.settings, lesson.options
+    return Job(
+        root=root,
+        folder=root if lesson.notebook is None else (root / lesson.page).parent,
+        page=lesson.page,
+        cells=lesson.cells,
+        line=lesson.runner_line,
+        command=lesson.command("run"),
+        runner=options.runner,
+        runner_file=lesson.runner_file,
+        inputs=options.inputs and [_pattern(root, each) for each in options.inputs],
+        timeout=options.timeout or settings.timeout,
+        max_output=settings.max_output,
+        python_path=settings.upstream.python_path if settings.upstream else [],
+    )
 
 
 def run_lessons(course: Course, lessons: Sequence[Lesson], **options: Any) -> list[Result]:

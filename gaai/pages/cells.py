@@ -14,14 +14,24 @@ from gaai.pages.markup import fenced
 from gaai.runtime.job import Cell
 
 
+def by_role(cells: Sequence[Cell]) -> list[tuple[str, Cell]]:
+    """The cell of each fence on a page, after that fence's role."""
+    exercises = [cell.exercise for cell in cells if cell.exercise]
+    return [
+        *(("run", cell) for cell in cells),
+        *(pair for each in exercises for pair in (("starter", each.starter), ("check", each.check))),
+    ]
+
+
 def cell_markdown(fence: Fence, cell: Cell, macros: PageMacros) -> str:
-    """What stands in the place of a cell's fence."""
+    """What stands in the place of a cell's fence. A check would give the answer away, and isn't shown."""
     step, blocks = macros.step(cell.name), []
-    if cell.hide not in ("code", "all"):
+    if cell.hide not in ("code", "all") and fence.role != "check":
         code = _session(cell, step, macros) if cell.prompts else cell.code
         blocks.append(macros.code(code, fence.header))
         step = step and (_after_prompts(step) if cell.prompts else step)
-    blocks.append(macros.output(cell.name, step, hidden=cell.hide in ("output", "all")))
+    output = macros.output(cell.name, step, hidden=cell.hide in ("output", "all"))
+    blocks.append(macros.live(cell, output if fence.role == "run" else None) if cell.live else output)
     text = "\n\n".join(filter(None, blocks))
     return fence.margin + text.replace("\n", "\n" + re.sub(r"[^\s>]", " ", fence.margin)) + "\n"
 

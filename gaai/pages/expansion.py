@@ -10,7 +10,7 @@ import jinja2
 from gaai.engine.cells import read_fence
 from gaai.engine.chunks import chunks
 from gaai.errors import Mistake
-from gaai.pages.cells import cell_markdown, notebook_markdown
+from gaai.pages.cells import by_role, cell_markdown, notebook_markdown
 from gaai.pages.cog_blocks import CogBlocks
 from gaai.pages.literals import hide_literals, reveal
 from gaai.pages.macros import PageMacros
@@ -37,7 +37,7 @@ class Expansion:
         lesson = self.macros.lesson
         if lesson and lesson.notebook is not None:
             return notebook_markdown(lesson.notebook, self.macros)
-        cells = list(lesson.cells) if lesson else []
+        cells = by_role(lesson.cells) if lesson else []
         if not cells and "[[[cog" not in markdown:
             return markdown
         cog, parts = None, []
@@ -45,8 +45,12 @@ class Expansion:
             fence = read_fence(chunk) if chunk.kind == "fence" else None
             if chunk.kind == "cog":
                 self._written.append((cog := cog or CogBlocks(self.macros)).run(chunk))
-            elif fence and (cell := next((each for each in cells if each.code == fence.code), None)):
-                cells.remove(cell)
+            elif fence and (
+                cell := next(
+                    (each for role, each in cells if (role, each.code) == (fence.role, fence.code)), None
+                )
+            ):
+                cells.remove((fence.role, cell))
                 self._written.append(cell_markdown(fence, cell, self.macros))
             else:
                 parts.append(chunk.text)

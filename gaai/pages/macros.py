@@ -20,6 +20,7 @@ from gaai.files import read_text
 from gaai.pages.stash import Stash
 from gaai.pages.values import Markdown, Text, as_text, unmarked, with_strings_as
 from gaai.runtime.fingerprints import fingerprint
+from gaai.runtime.job import Cell
 from gaai.runtime.plain import require
 from gaai.upstream.anchors import find_lines
 from gaai.upstream.citations import Citation
@@ -40,6 +41,9 @@ class Renderer(Protocol):
 
     def fence(self, code: str, header: str, stash: Stash) -> str:
         """Markdown for a cell's code."""
+
+    def live(self, lesson: Lesson, cell: Cell, output: str | None) -> str:
+        """What follows the code of a live cell, around its output; or of a starter, which has none."""
 
     def session_lines(self, printed: str, stash: Stash) -> list[str]:
         """What a prompt printed, as lines for such a fence."""
@@ -150,6 +154,12 @@ class PageMacros:
         self.placed += problems
         shown = self.renderer.step(self.lesson, step) if self.lesson and step and not hidden else ""
         return self.stash.block(block) if (block := self.renderer.problems(problems) + shown) else ""
+
+    def live(self, cell: Cell, output: str | None) -> str:
+        """The token of a live cell's controls, given that of its output."""
+        assert self.lesson
+        block = self.renderer.live(self.lesson, cell, output and self.stash.as_html(output))
+        return block and self.stash.block(block)
 
     def notice(self) -> str:
         """The token of a notice on the figures that skipped steps gave, if the page has used any."""

@@ -18,6 +18,34 @@ class Prompt:
 
 
 @dataclass(frozen=True)
+class Field:
+    """A variable that the reader sets in a form. `bounds` are a slider's lowest, highest and step."""
+
+    name: str
+    value: str | bool | float
+    comment: str = ""
+    choices: tuple[str | float, ...] = ()
+    bounds: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True)
+class Live:
+    """What makes a cell the reader's to edit. `files` are patterns of more files for it."""
+
+    fields: tuple[Field, ...] = ()
+    files: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Exercise:
+    """It belongs to the first cell of its solution. `solution` is the code of them all."""
+
+    starter: "Cell"
+    check: "Cell"
+    solution: str
+
+
+@dataclass(frozen=True)
 class Cell:
     """A step that is written on a page or in a notebook. Its code starts on the line after `line`."""
 
@@ -33,6 +61,14 @@ class Cell:
     rules: Rules = field(default_factory=Rules)
     hide: str = field(default="", repr=False, compare=False)
     fold: str = field(default="", repr=False, compare=False)
+    live: Live | None = None
+    local: bool = False
+    exercise: Exercise | None = None
+
+    @property
+    def source(self) -> str:
+        """Its code without prompts and typed output."""
+        return "".join(prompt.code for prompt in self.prompts) or self.code
 
 
 @dataclass(frozen=True)
@@ -44,17 +80,17 @@ class Job:
     page: str
     line: int = field(repr=False)
     command: str
-    runner: str | None
-    runner_file: Path | None
     cells: tuple[Cell, ...]
-    inputs: list[str] | None
     timeout: float
     max_output: int
-    values: dict[str, Any]
-    checkout: Checkout | None = field(repr=False)
-    python_path: list[str]
-    until: str | None
-    live: str | None
+    runner: str | None = None
+    runner_file: Path | None = None
+    inputs: list[str] | None = None
+    values: dict[str, Any] = field(default_factory=dict)
+    checkout: Checkout | None = field(default=None, repr=False)
+    python_path: list[str] = field(default_factory=list)
+    until: str | None = None
+    live: str | None = None
     services: dict[str, str] = field(default_factory=dict)
 
 

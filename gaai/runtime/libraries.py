@@ -17,7 +17,7 @@ INSTALLED = tuple(
 _LOADER = importlib.machinery.SourceFileLoader
 _FROM_BYTECODE = _LOADER.get_code
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
-_GENERATOR = tuple(
+GENERATOR = tuple(
     os.path.join(_PACKAGE, name) for name in os.listdir(_PACKAGE) if name not in ("ga", "lessons")
 )
 
@@ -29,7 +29,7 @@ def is_library(path: str) -> bool:
 
 def is_authors(path: str) -> bool:
     """Whether a file is neither a library's nor, in a clone of gaai, the generator's own."""
-    return not is_library(path) and not path.startswith(_GENERATOR)
+    return not is_library(path) and not path.startswith(GENERATOR)
 
 
 def compile_from_source() -> None:

@@ -19,6 +19,7 @@ from gaai.errors import GaaiError
 from gaai.pages.macros import Renderer, Uses
 from gaai.pages.markup import as_markdown
 from gaai.runtime.fingerprints import fingerprint
+from gaai.site import live
 from gaai.site.complaints import as_problem, complaints
 from gaai.site.extension import Finishing
 from gaai.site.html import HtmlRenderer
@@ -156,11 +157,14 @@ class SiteBuild:
                 search.add_entry_from_context = functools.partial(self._index, search)
 
     def add_sources(self, entry: SitePage) -> list[File]:
-        """Publish the runners that a page's steps link to."""
+        """Publish the runners that a page's steps link to, and what its live cells need."""
         added = [
             File.generated(self.config, address, content=self._renderer.source(file))
             for file, address in entry.rendered.sources.items()
         ]
+        if lesson := self.publication.lessons.get(entry.name):
+            result = self.publication.comparison(lesson).result
+            added += live.files_for(self.config, self.publication.course, result, self.files)
         for file in added:
             if old := self.files.src_uris.get(file.src_uri):
                 self.files.remove(old)

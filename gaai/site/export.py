@@ -22,6 +22,7 @@ from gaai.files import shown_path, write_if_changed
 from gaai.pages.markup import escaped, fenced, inert_html
 from gaai.pages.stash import Stash
 from gaai.runtime.events import Picture, View
+from gaai.runtime.job import Cell
 from gaai.site import rich, setup
 from gaai.site.commands import read_for_export
 from gaai.site.parts import origin, parts, reproduction
@@ -68,6 +69,11 @@ class MarkdownRenderer:
 
     def fence(self, code: str, header: str, stash: Stash) -> str:
         return stash.block(fenced(code, header))
+
+    def live(self, lesson: Lesson, cell: Cell, output: str | None) -> str:
+        fields = cell.live.fields if cell.live and cell.hide == "code" else ()
+        given = "".join(f"{field.name} = {field.value!r}\n" for field in fields)
+        return "\n\n".join(filter(None, [given and fenced(given, "python"), output]))
 
     def session_lines(self, printed: str, stash: Stash) -> list[str]:
         return whole_lines(terminal.plain(printed))

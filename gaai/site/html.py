@@ -18,7 +18,8 @@ from gaai.files import read_text
 from gaai.pages.markup import fence_around
 from gaai.pages.stash import Stash
 from gaai.runtime.events import View
-from gaai.site import rich
+from gaai.runtime.job import Cell
+from gaai.site import live, rich
 from gaai.site.parts import origin, parts, reproduction
 from gaai.site.rich import safe_markdown as safe_markdown
 from gaai.site.rich import verbatim as verbatim
@@ -89,6 +90,9 @@ class HtmlRenderer:
 
     def fence(self, code: str, header: str, stash: Stash) -> str:
         return fence_around(code, header)
+
+    def live(self, lesson: Lesson, cell: Cell, output: str | None) -> str:
+        return live.controls(self._templates, lesson, cell, output, url=self._url, labels={})
 
     def session_lines(self, printed: str, stash: Stash) -> list[str]:
         return [f"{stash.inline(line)}\n" if line else "\n" for line in rich.verbatim_lines(printed)]

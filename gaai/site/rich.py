@@ -77,8 +77,11 @@ def output_latex(text: str) -> Markup:
 
 def output_html(html: str) -> Markup:
     """HTML that a lesson displayed. What needs its scripts or styles gets a frame with no origin."""
-    if not _NEEDS_A_FRAME.search(html):
-        return sanitised(html)
+    return framed(html) if _NEEDS_A_FRAME.search(html) else sanitised(html)
+
+
+def framed(html: str) -> Markup:
+    """HTML in a frame with no origin, from which it can't reach the page."""
     document = (
         f"<!doctype html><meta charset=utf-8><body style='font-family:sans-serif'>{html}{_REPORT_HEIGHT}"
     )

@@ -1,0 +1,80 @@
+"""Joining each starter with the check and the solution that follow it in its block."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from gaai.errors import GaaiError, Mistake, gathering, raise_any
+from gaai.runtime.job import Cell, Exercise
+
+
+@dataclass(frozen=True)
+class Written:
+    """A fence that is to `run`, or a `starter` or a `check`, with the width of its margin."""
+
+    role: str
+    cell: Cell
+    indent: int
+
+
+def with_exercises(written: Sequence[Written], text: str, page: str) -> list[Cell]:
+    """The cells that run, of which the first of each solution has its exercise."""
+    lines, seen = text.split("\n"), Counter[str]()
+    exercises: dict[int, Exercise] = {}
+    problems: list[GaaiError] = []
+    claimed: set[int] = set()
+    for index, starter in enumerate(written):
+        if starter.role != "starter":
+            continue
+        block = list(_block(starter, written[index + 1 :], lines))
+        claimed |= {each.cell.line for each in block}
+        with gathering(problems):
+            checks, solution = (
+                [each.cell for each in block if each.role == role] for role in ("check", "run")
+            )
+            _refuse_partial(starter.cell, checks, solution, page)
+            name = f"exercise-{hashlib.sha256((starter.cell.code + checks[0].code).encode()).hexdigest()[:6]}"
+            seen[name] += 1
+            name += f"-{seen[name]}" * (seen[name] > 1)
+            exercises[solution[0].line] = Exercise(
+                replace(starter.cell, name=name),
+                replace(checks[0], name=f"{name}-check"),
+                "".join(cell.source for cell in solution),
+            )
+    mend = "put a `python starter` fence above it, in the same exercise"
+    problems += [
+        Mistake("this check has no starter", file=page, line=each.cell.line, mend=mend)
+        for each in written
+        if each.role == "check" and each.cell.line not in claimed
+    ]
+    raise_any(problems)
+    return [
+        replace(each.cell, exercise=exercises.get(each.cell.line)) for each in written if each.role == "run"
+    ]
+
+
+def _block(starter: Written, later: Sequence[Written], lines: list[str]) -> Iterator[Written]:
+    """Where nothing is indented, an exercise ends as soon as it is whole."""
+    outer = (
+        number
+        for number, line in enumerate(lines[starter.cell.line :], starter.cell.line + 1)
+        if re.match(rf"[ >]{{0,{starter.indent - 1}}}[^\s>]", line.expandtabs(4))
+    )
+    end, roles = next(outer, len(lines) + 1), set[str]()
+    for each in later:
+        if each.role == "starter" or each.cell.line >= end or (not starter.indent and len(roles) == 2):
+            return
+        roles.add(each.role)
+        if each.cell.language != "console" and not each.cell.local:
+            yield each
+
+
+def _refuse_partial(starter: Cell, checks: list[Cell], solution: list[Cell], page: str) -> None:
+    if len(checks) > 1:
+        raise Mistake("this exercise has a second check", file=page, line=checks[1].line, mend="join the two")
+    for found, what, fence in ((checks, "check", "python check"), (solution, "solution", "python run")):
+        if not found:
+            mend = f"add a `{fence}` fence below it, in the same exercise"
+            raise Mistake(f"this starter has no {what}", file=page, line=starter.line, mend=mend)

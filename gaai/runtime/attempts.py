@@ -1,0 +1,43 @@
+"""Which cells run when a reader presses Run or Check."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+
+from gaai.runtime.job import Cell, Prompt
+
+
+def editable(cells: Iterable[Cell]) -> Iterator[Cell]:
+    """The live cells and the starters."""
+    for cell in cells:
+        if cell.exercise:
+            yield cell.exercise.starter
+        if cell.live:
+            yield cell
+
+
+def for_browser(cells: Iterable[Cell]) -> list[Cell]:
+    """The cells that some attempt needs."""
+    kept = [cell for cell in cells if cell.language in ("python", "pycon") and not cell.local]
+    while kept and not (kept[-1].live or kept[-1].exercise):
+        kept.pop()
+    return kept
+
+
+def attempt(cells: Iterable[Cell], name: str, edits: Mapping[str, str]) -> tuple[Cell, ...]:
+    """A live cell, or a starter and its check, after the cells before it. `edits` is code by cell."""
+    earlier: list[Cell] = []
+    for cell in for_browser(cells):
+        if cell.exercise and cell.exercise.starter.name == name:
+            return (*earlier, _edited(cell.exercise.starter, edits), cell.exercise.check)
+        earlier.append(_edited(cell, edits))
+        if cell.name == name:
+            return tuple(earlier)
+    raise KeyError(name)
+
+
+def _edited(cell: Cell, edits: Mapping[str, str]) -> Cell:
+    code = edits.get(cell.name, cell.source).removesuffix("\n") + "\n"
+    if code == cell.source:
+        return cell
+    prompts = (Prompt(0, code, ""),) if cell.prompts else ()
+    return replace(cell, code=code, prompts=prompts, figures=(), raises="")

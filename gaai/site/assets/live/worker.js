@@ -1,0 +1,53 @@
+// Runs a reader's code away from the page, which can therefore stop it.
+import { startPython } from "./python.js";
+import settings from "./settings.js";
+
+const tell = (kind, value) => postMessage({ kind, value });
+const archives = new Map();
+let python, bytes = 0, isRunning = false;
+
+// Pyodide tells nothing of its downloads, and waits for ever when that of its interpreter fails.
+const plainFetch = fetch;
+self.fetch = async (address, options) => {
+  if (isRunning) return plainFetch(address, options);
+  const broken = (why) => tell("broken", `${new URL(address, import.meta.url).href}: ${why}`);
+  const response = await plainFetch(address, options).catch((error) => (broken(error.message), Promise.reject(error)));
+  if (!response.ok) broken(`HTTP ${response.status}`);
+  const reader = response.body.getReader();
+  async function pull(stream) {
+    const { done, value } = await reader.read().catch((error) => (broken(error.message), Promise.reject(error)));
+    if (done) return stream.close();
+    tell("loading", (bytes += value.length));
+    stream.enqueue(value);
+  }
+  return new Response(new ReadableStream({ pull }), response);
+};
+
+// The site may have been published again since the browser cached these.
+async function download(address) {
+  return new Uint8Array(await (await fetch(new URL(address, import.meta.url), { cache: "no-cache" })).arrayBuffer());
+}
+
+async function start() {
+  const indexURL = new URL(settings.pyodide, import.meta.url).href;
+  const options = { indexURL, packageBaseUrl: settings.packages, env: settings.environment };
+  return startPython(await import(`${indexURL}pyodide.mjs`), options, download("gaai.zip"));
+}
+
+onmessage = async ({ data: { archive, request } }) => {
+  try {
+    if (!python || !archives.has(archive)) tell("loading", bytes);
+    if (!archives.has(archive)) archives.set(archive, download(archive));
+    const [{ answer }, files] = await Promise.all([(python ??= start()), archives.get(archive)]);
+    const reply = await answer(files, request, {
+      running: () => tell("running", (isRunning = true)),
+      printed: (text) => tell("printed", text),
+      loading: () => ((isRunning = false), tell("loading", bytes)),
+    });
+    tell("reply", JSON.parse(reply.for_page()));
+    reply.destroy();
+  } catch (error) {
+    tell(isRunning ? "crashed" : "broken", error.message);
+  }
+  isRunning = false;
+};
