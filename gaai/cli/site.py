@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from gaai.console import ConfigFile, Jobs, count, lesson_progress, note, say
+from gaai.errors import Mistake
 
 if TYPE_CHECKING:
     from gaai.engine.publication import Publication
@@ -60,17 +61,37 @@ def serve(
 
 @app.command(rich_help_panel="The site")
 def export(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
+    folder: Annotated[Path | None, typer.Argument(metavar="[DIR]", help="A new or empty folder.")] = None,
     no_cache: NoCache = False,
     jobs: Jobs = None,
     config_file: ConfigFile = None,
+    pdf: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Print the course to this file, with Chromium.")
+    ] = None,
 ) -> None:
-    """Write the course as plain Markdown, with a configuration that Zensical or MkDocs builds."""
-    with _publication(config_file, _may_reuse(no_cache), jobs) as publication:
-        from gaai.site.export import export as write
+    """Write the course as plain Markdown that Zensical or MkDocs builds, or as one PDF."""
+    if (folder is None) == (pdf is None):
+        mend = "write `gaai export DIR` for Markdown, or `gaai export --pdf FILE`"
+        raise Mistake("an export goes to either a folder or a PDF", mend=mend)
+    if pdf:
+        _export_pdf(pdf, config_file, _may_reuse(no_cache), jobs)
+    elif folder:
+        with _publication(config_file, _may_reuse(no_cache), jobs) as publication:
+            from gaai.site.export import export as write
 
-        pages = write(publication, folder)
-    say(f"Exported {count(pages, 'page')} to {folder}.")
+            pages = write(publication, folder)
+        say(f"Exported {count(pages, 'page')} to {folder}.")
+
+
+def _export_pdf(file: Path, config_file: Path | None, reuse: bool, jobs: int | None) -> None:
+    from gaai.site.pdf import check_target, export_pdf
+
+    check_target(file)
+    with _publication(config_file, reuse, jobs) as publication:
+        printed = export_pdf(publication, file, reuse=reuse)
+    for gap in printed.gaps:
+        note(gap)
+    say(f"Printed {count(printed.pages, 'page')} to {file}.")
 
 
 def _may_reuse(no_cache: bool) -> bool:

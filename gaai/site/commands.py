@@ -11,10 +11,11 @@ from typing import Any
 import mkdocs.commands.build
 from mkdocs.config import load_config
 from mkdocs.config.defaults import MkDocsConfig
-from mkdocs.plugins import PluginCollection
+from mkdocs.plugins import BasePlugin, PluginCollection
 from mkdocs.structure.files import Files, get_files, set_exclusions
 from mkdocs.structure.nav import get_navigation
 from mkdocs.structure.pages import Page
+from mkdocs.theme import Theme
 
 from gaai.engine import Course
 from gaai.engine.publication import Publication
@@ -41,6 +42,16 @@ def build(publication: Publication, site: Path | None = None, *, reuse: bool = T
         mkdocs.commands.build.build(config)
         destination.replace(site, draft)
     return site
+
+
+def build_for_paper(publication: Publication, site: Path, book: "BasePlugin[Any]", *, reuse: bool) -> None:
+    """Build strictly, in Material whatever the site's theme, with one more plugin."""
+    with _mkdocs(publication, Purpose(reuse), strict=True) as config:
+        config.site_dir = str(site)
+        if config.theme.name != "material":
+            config.theme = Theme("material", font=False, language=config.theme.locale.language)
+        config.plugins["gaai-book"] = book
+        mkdocs.commands.build.build(config)
 
 
 def serve(course: Course, address: str | None) -> None:

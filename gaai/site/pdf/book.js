@@ -1,0 +1,186 @@
+// Gathers the pages before the theme's scripts start, and reports once they have drawn everything.
+(async () => {
+  const book = document.querySelector(".gaai-book");
+  const top = new URL(".", location.href).href;
+  const site = gaaiBook.site.replace(/[^/]$/, "$&/");
+  const LOCAL = /^(localhost|.*\.localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;
+  const isPublic = (url) => !/^(file|blob|data|javascript|about):$/.test(url.protocol) && !LOCAL.test(url.hostname);
+  const published = URL.canParse(site) && isPublic(new URL(site));
+  const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
+  const decoded = (text) => new URLSearchParams(`_=${text.replace(/[+&]/g, encodeURIComponent)}`).get("_");
+  const keyOf = (url) => decoded(url.pathname).replace(/(\/index\.html|\/)$/, "");
+  const words = (html) => make("template", { innerHTML: html }).content.textContent.trim();
+  const pages = new Map();
+  const headings = [];
+  const gaps = [];
+
+  // Ids repeat from page to page, so whatever is linked to gets a new one.
+  const targets = new Map();
+  function idOf(element) {
+    if (!targets.has(element)) targets.set(element, `gaai-to-${targets.size}`);
+    return targets.get(element);
+  }
+
+  // The page is parsed apart from the document, where nothing loads until its addresses are mended.
+  function read(part, number) {
+    const range = new Range();
+    range.selectNodeContents(make("template").content);
+    const content = range.createContextualFragment(part.html);
+    const base = new URL(part.url, top);
+    for (const name of ["src", "poster", "data"]) {
+      for (const each of content.querySelectorAll(`[${name}]`)) {
+        if (URL.canParse(each.getAttribute(name), base)) each.setAttribute(name, new URL(each.getAttribute(name), base));
+      }
+    }
+    for (const each of content.querySelectorAll("[loading]")) each.removeAttribute("loading");
+    for (const each of content.querySelectorAll(".headerlink")) each.remove();
+    for (const each of content.querySelectorAll("input[type=radio]")) each.name += `-${number}`;
+    for (const each of content.querySelectorAll("details")) {
+      each.removeAttribute("name"); // of folds with one name, only one could be open
+      each.open = true;
+    }
+    for (const set of content.querySelectorAll(".tabbed-alternate")) unfoldTabs(set);
+    if (!content.querySelector("h1")) content.prepend(make("h1", { textContent: words(part.title) }));
+    const section = make("section", { className: "gaai-chapter" });
+    section.dataset.file = part.file;
+    section.style.page = `gaai-${number}`;
+    section.append(content);
+    const footer = `@page gaai-${number} { @bottom-left { content: "${CSS.escape(words(part.title))}" } }`;
+    document.head.append(make("style", { textContent: footer }));
+    pages.set(keyOf(base), { section, base });
+    return section;
+  }
+
+  function unfoldTabs(set) {
+    const labels = set.querySelectorAll(":scope > .tabbed-labels > label");
+    const blocks = [...set.querySelectorAll(":scope > .tabbed-content > .tabbed-block")];
+    const inputs = set.querySelectorAll(":scope > input");
+    set.replaceWith(
+      ...blocks.map((block, index) => {
+        const tab = make("div", { className: "gaai-tab", id: inputs[index].id });
+        tab.append(make("p", { className: "gaai-tab-name", textContent: labels[index].textContent }), ...block.childNodes);
+        return tab;
+      }),
+    );
+  }
+
+  // A link leads to its place in the book, or to the published site, or is no link.
+  function relink(link, base) {
+    const written = link.getAttribute("href");
+    link.removeAttribute("href");
+    if (!URL.canParse(written, base)) return;
+    let url = new URL(written, base);
+    if (url.origin === location.origin && written.startsWith("/") && URL.canParse(site)) url = new URL(written, site);
+    if (site && url.href.startsWith(site)) url = new URL(top + url.href.slice(site.length));
+    if (url.href.startsWith(top)) {
+      const section = pages.get(keyOf(url))?.section;
+      if (section) {
+        const name = CSS.escape(decoded(url.hash.slice(1)));
+        const named = name && section.querySelector(`#${name}, a[name="${name}"]`);
+        return link.setAttribute("href", `#${idOf(named || section)}`);
+      }
+      if (published) url = new URL(site + url.href.slice(top.length));
+    }
+    if (isPublic(url)) link.setAttribute("href", url);
+  }
+
+  // Chromium names a place in the PDF only if a link leads there, so the lines that aren't shown are links too.
+  function list(element, title, depth, kind) {
+    const id = idOf(element);
+    headings.push({ id, title, depth, is_section: kind === "section" });
+    const line = make("a", { href: `#${id}`, className: `gaai-line-${kind}` });
+    line.style.marginInlineStart = `${depth}em`;
+    line.append(make("span", { textContent: title }), make("span", { textContent: gaaiBook.numbers[id] ?? "" }));
+    book.querySelector(".gaai-contents").append(line);
+  }
+
+  function titleOf(heading) {
+    const copy = heading.cloneNode(true);
+    for (const each of copy.querySelectorAll("[hidden]")) each.remove();
+    return copy.textContent.trim();
+  }
+
+  function gather() {
+    const sections = gaaiBook.parts.map((part, number) => "html" in part && read(part, number));
+    for (const [number, { title, depth }] of gaaiBook.parts.entries()) {
+      const section = sections[number];
+      list(sections.slice(number).find(Boolean), words(title), depth, section ? "page" : "section");
+      for (const heading of section ? section.querySelectorAll("h2[id], h3[id]") : []) {
+        const below = heading.matches("h2") ? 1 : 2;
+        list(heading, titleOf(heading), depth + below, below === 1 ? "heading" : "unlisted");
+      }
+    }
+    for (const { section, base } of pages.values()) {
+      for (const link of section.querySelectorAll("a[href], area[href]")) relink(link, base);
+    }
+    if (published) book.querySelector(".gaai-address").append(make("a", { href: site, textContent: site }));
+    for (const link of book.querySelectorAll(".gaai-cover a[href]")) {
+      if (!link.closest(".gaai-address")) relink(link, top);
+    }
+    for (const [element, id] of targets) element.id = id;
+    book.append(...sections.filter(Boolean));
+  }
+
+  const fileOf = (element) => element.closest(".gaai-chapter").dataset.file;
+  const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+  // The theme doesn't tell when its diagrams are drawn, so its calls to Mermaid are watched.
+  async function diagrams() {
+    const waiting = [...book.querySelectorAll("pre.mermaid")].map((each) => [each.textContent, fileOf(each)]);
+    const render = window.mermaid.render;
+    window.mermaid.render = async (id, source) => {
+      try {
+        const drawn = await render(id, source);
+        return { ...drawn, svg: `${drawn.svg}<style>svg { display: block; margin: auto; max-height: 200mm }</style>` };
+      } catch (error) {
+        const reason = error.message?.split("\n")[0] ?? "Mermaid could not be downloaded; install it with npm";
+        gaps.push(`${waiting.find(([text]) => text === source)?.[1]}: a diagram is not drawn: ${reason}`);
+        throw error;
+      } finally {
+        waiting.splice(waiting.findIndex(([text]) => text === source), 1);
+      }
+    };
+    for (let quiet = 0, left; waiting.length && quiet < 1200; await pause(50)) {
+      [quiet, left] = [left === waiting.length ? quiet + 1 : 0, waiting.length];
+    }
+    gaps.push(...waiting.map(([, file]) => `${file}: a diagram is not drawn: Mermaid did not answer for a minute`));
+  }
+
+  async function pictures() {
+    for (const picture of book.querySelectorAll(".gaai-chapter img[src]")) {
+      while (!picture.complete) await pause(50);
+      if (picture.naturalWidth || (await picture.decode().then(() => true, () => false))) continue;
+      gaps.push(`${fileOf(picture)}: a picture did not load: ${picture.src.replace(top, "").slice(0, 200)}`);
+    }
+  }
+
+  // One block that is wider than the paper would make Chromium shrink every page.
+  function fit() {
+    for (const block of [...book.querySelectorAll("table, math[display=block], .arithmatex")].reverse()) {
+      const edge = block.closest(".gaai-chapter").getBoundingClientRect();
+      const room = edge.width - 2 * Math.max(0, block.getBoundingClientRect().left - edge.left);
+      const width = Math.max(block.scrollWidth, block.offsetWidth ?? 0);
+      if (room > 0 && width > room + 1) block.style.zoom = room / width;
+    }
+  }
+
+  // A rule in CSS would also send a long block to a new page, and leave a gap before it.
+  function keepShortBlocksWhole() {
+    const blocks = book.querySelectorAll(".gaai-step, .gaai-view, .gaai-tab, .admonition, details, pre, table");
+    for (const block of [...blocks].filter((each) => each.offsetHeight < 400)) block.style.breakInside = "avoid";
+  }
+
+  let report = { headings, gaps };
+  try {
+    gather();
+    matchMedia("print").addEventListener("change", ({ matches }) => matches && fit());
+    await new Promise((resolve) => addEventListener("DOMContentLoaded", resolve, { capture: true, once: true }));
+    await diagrams();
+    await Promise.allSettled([pictures(), window.MathJax?.startup?.promise]);
+    await pause(book.querySelector("iframe") ? 1000 : 50); // a frame tells its height when it has drawn
+    keepShortBlocksWhole();
+  } catch (error) {
+    report = { error: String(error) };
+  }
+  fetch("gaai-report", { method: "POST", body: JSON.stringify(report) });
+})();

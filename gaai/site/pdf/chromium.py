@@ -1,0 +1,143 @@
+"""Finding Chromium, and having it print a page once that page says that it is drawn."""
+
+import functools
+import os
+import shutil
+import subprocess
+import sys
+import threading
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from gaai.errors import CannotRun
+from gaai.services.loopback import LOOPBACK, address
+
+VARIABLE = "GAAI_CHROMIUM"
+_PAGE = "gaai-book.html"
+_SECONDS = 900
+_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "microsoft-edge")
+_PLACES = (
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    "/Applications/Microsoft Edge.app/Contents/MacOS/Microsoft Edge",
+    r"%ProgramFiles%\Google\Chrome\Application\chrome.exe",
+    r"%LocalAppData%\Google\Chrome\Application\chrome.exe",
+    r"%ProgramFiles(x86)%\Microsoft\Edge\Application\msedge.exe",
+)
+_HOW_TO_GET = (
+    "install Chromium (`sudo apt install chromium` on Debian, `sudo snap install chromium` on Ubuntu) "
+    f"or Google Chrome, or set {VARIABLE} to the path of either"
+)
+_FLAGS = (
+    "--headless",
+    "--no-pdf-header-footer",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-dev-shm-usage",  # a container's is too small for a long document
+    "--disable-extensions",
+    "--password-store=basic",
+    "--use-mock-keychain",
+    "--window-size=1280,900",
+)
+
+
+class Heading(BaseModel):
+    """A line of the book's outline."""
+
+    id: str
+    title: str
+    depth: int
+    is_section: bool
+
+
+class Report(BaseModel):
+    """What book.js says when all is drawn, or when it has failed."""
+
+    headings: list[Heading] = []
+    gaps: list[str] = []
+    error: str = ""
+
+
+def find_chromium() -> str:
+    """The browser that GAAI_CHROMIUM names, or else one in a usual place."""
+    if named := os.environ.get(VARIABLE):
+        if found := shutil.which(os.path.expanduser(named)):
+            return found
+        raise CannotRun(f"{VARIABLE} names {named}, which is no program", mend=_HOW_TO_GET)
+    for candidate in (*_NAMES, *map(os.path.expandvars, _PLACES)):
+        if found := shutil.which(candidate):
+            return found
+    raise CannotRun("a PDF is printed by Chromium, and none was found", mend=_HOW_TO_GET)
+
+
+def print_page(site: Path, html: str, work: Path) -> tuple[bytes, Report]:
+    """Print `html` as a page at the top of a built site. Chromium keeps its files in `work`."""
+    (site / _PAGE).write_bytes(html.encode())
+    (pdf := work / "printed.pdf").unlink(missing_ok=True)
+    with _Server(site) as server:
+        threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
+        try:
+            said = _run(f"{address(server.server_port)}/{_PAGE}", pdf, work)
+        finally:
+            server.reported.set()
+            server.shutdown()
+    if server.report and server.report.error:
+        message = f"the pages could not be gathered: {server.report.error}"
+        raise CannotRun(message, mend="update Chromium, or correct the theme's main.html")
+    if not (server.report and pdf.is_file() and b"%%EOF" in (content := pdf.read_bytes())[-32:]):
+        mend = f"check that this browser starts, or set {VARIABLE} to another"
+        raise CannotRun(f"{find_chromium()} printed nothing", detail=said, mend=mend)
+    return content, server.report
+
+
+def _run(url: str, pdf: Path, work: Path) -> str:
+    """Return the last lines that Chromium wrote."""
+    is_root = sys.platform != "win32" and os.geteuid() == 0  # its sandbox refuses to start for root
+    line = [find_chromium(), *_FLAGS, *["--no-sandbox"] * is_root]
+    line += [f"--user-data-dir={work / 'profile'}", f"--print-to-pdf={pdf}", url]
+    with (log := work / "chromium.log").open("wb") as file:
+        try:
+            subprocess.run(line, stdin=subprocess.DEVNULL, stdout=file, stderr=file, timeout=_SECONDS)
+        except subprocess.TimeoutExpired:
+            mend = "look for a script or a picture in the pages that never finishes loading"
+            raise CannotRun(f"Chromium had not printed after {_SECONDS} s", mend=mend) from None
+    return "\n".join(log.read_text("utf-8", "replace").splitlines()[-8:])
+
+
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 64
+
+    def __init__(self, site: Path) -> None:
+        super().__init__((LOOPBACK, 0), functools.partial(_Request, directory=str(site)))
+        self.report: Report | None = None
+        self.reported = threading.Event()
+
+    def handle_error(self, *_: Any) -> None:
+        """A browser drops its connections when it ends."""
+
+
+class _Request(SimpleHTTPRequestHandler):
+    """Chromium prints when a page has loaded, so one of its pictures is held back until it has reported."""
+
+    server: _Server
+
+    def do_GET(self) -> None:
+        if self.path == "/gaai-report":
+            self.server.reported.wait()
+            self.send_error(404)
+        else:
+            super().do_GET()
+
+    def do_POST(self) -> None:
+        if self.path == "/gaai-report":
+            body = self.rfile.read(int(self.headers["Content-Length"]))
+            self.server.report = Report.model_validate_json(body)
+            self.server.reported.set()
+        self.send_error(404)
+
+    def log_message(self, *_: Any) -> None:
+        pass
