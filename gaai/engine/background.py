@@ -135,6 +135,11 @@ class Background:
         }
         return Comparison(Result(lesson, list((steps | moved).values()), running=True), [])
 
+    def used(self) -> list[str]:
+        """The paths that any lesson has used."""
+        with self._lock:
+            return list(self._users)
+
     def outside(self, lessons: Iterable[str]) -> set[str]:
         """The files beyond the course's folder that these lessons used."""
         with self._lock:

@@ -2,6 +2,7 @@
 
 import functools
 import logging
+import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,14 +13,16 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files
 from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
+from pymdownx.snippets import SnippetMissingError
 
 from gaai.engine.drift import orphan_drift
 from gaai.engine.publication import Publication
-from gaai.errors import GaaiError
+from gaai.errors import GaaiError, Mistake
 from gaai.pages.macros import Renderer, Uses
 from gaai.pages.markup import as_markdown
 from gaai.runtime.fingerprints import fingerprint
 from gaai.site import live
+from gaai.site.build_state import BuildState
 from gaai.site.complaints import as_problem, complaints
 from gaai.site.extension import Finishing
 from gaai.site.html import HtmlRenderer
@@ -77,7 +80,11 @@ class SiteBuild:
         )
         self._by_file: dict[str, SitePage] = {}
         self._navigation = ""
-        self.fingerprint = functools.cache(fingerprint)
+        self._fingerprint = functools.cache(fingerprint)
+        self._state: BuildState | None = None
+        # mkdocs-static-i18n builds each language with the same configuration.
+        self.languages: list[SiteBuild] = vars(config).setdefault("_gaai_builds", [])
+        self.languages.append(self)
 
     def begin_page(self, page: Page, markdown: str, files: Files) -> str:
         """Expand a page as far as the macros plugin, unless the cache has all of it."""
@@ -88,7 +95,7 @@ class SiteBuild:
         self.pages[name] = self._by_file[page.file.src_uri] = entry
         vars(page)["render"] = lambda *_: self._render(entry, files)
         is_sound = not publication.problems_of(name) and not publication.has_failed(name)
-        if self._cache and is_sound and (stored := self._cache.load(name, key, links, self.fingerprint)):
+        if self._cache and is_sound and (stored := self._cache.load(page, key, links, self._fingerprint)):
             entry.rendered, entry.reused = stored, True
             if stored.uses.unverified:
                 publication.citations.unverified |= stored.uses.unverified
@@ -122,7 +129,11 @@ class SiteBuild:
         elif self.publication.covers(entry.name):
             self._finishing.relink, self._finishing.uses = entry.links.relink, rendered.uses
             with complaints() as entry.complaints:
-                type(page).render(page, self.config, entry.links)
+                try:
+                    type(page).render(page, self.config, entry.links)
+                except SnippetMissingError as error:
+                    self.publication.add(entry.name, _missing_snippet(error, entry))
+                    page.content = ""
             rendered.take(page)
             rendered.links = entry.links.looked_up
             for address in dict.fromkeys(entry.links.unfound):
@@ -155,6 +166,21 @@ class SiteBuild:
             )
             if search := getattr(self.config.plugins.get("material/search"), "search_index", None):
                 search.add_entry_from_context = functools.partial(self._index, search)
+        self._state = BuildState(self.config) if self._purpose.previewing else None
+
+    def resume(self) -> None:
+        """Get ready to render a page again, after the build has ended."""
+        assert self._state
+        self._state.restore()
+        self._fingerprint.cache_clear()
+
+    def retire(self) -> None:
+        """Let go of the plugins' state, which holds the build before this one."""
+        self._state = None
+
+    def forget_navigation(self) -> None:
+        """A title has changed: pages that are themed from now on no longer match this build's digest."""
+        self._navigation = ""
 
     def add_sources(self, entry: SitePage) -> list[File]:
         """Publish the runners that a page's steps link to, and what its live cells need."""
@@ -216,6 +242,12 @@ class SiteBuild:
             )
             rendered.html, rendered.navigation = jinja2.Template.render(template, context), self._navigation
         if entry.keep and self._cache:
-            self._cache.store(entry.name, rendered)
+            self._cache.store(entry.page, rendered)
         html, rendered.html, rendered.state = rendered.html, "", {}
         return html
+
+
+def _missing_snippet(error: SnippetMissingError, entry: SitePage) -> Mistake:
+    named, text = re.search("'(.+?)'", str(error)), entry.page.file.content_string
+    line = text.count("\n", 0, max(text.find(named[1]), 0)) + 1 if named else 1
+    return Mistake(str(error), file=entry.name, line=line, mend="create it, or correct the name")

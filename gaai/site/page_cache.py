@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from mkdocs.config.defaults import MkDocsConfig
-from mkdocs.structure.files import Files
+from mkdocs.structure.files import File, Files
 from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 
@@ -27,7 +27,7 @@ from gaai.site.pages import Pages
 from gaai.upstream import lock
 
 # What these make of a page follows from the page and the settings. Of any other, nothing is known.
-_KNOWN_PLUGINS = {"gaai", "macros", "mermaid2", "material/search"}
+_KNOWN_PLUGINS = {"gaai", "i18n", "macros", "mermaid2", "material/search"}
 _KNOWN_EXTENSIONS = re.compile(
     r"pymdownx\.(?!b64).*|(markdown\.extensions\.)?(abbr|admonition|attr_list|codehilite|def_list|extra|fenced_code"
     r"|footnotes|legacy_attrs|legacy_em|md_in_html|meta|nl2br|sane_lists|smarty|tables|toc|wikilinks)"
@@ -86,8 +86,12 @@ def navigation_digest(nav: Navigation, files: Files) -> str:
     def outline(items: Any) -> list[Any]:
         return [(item.title, getattr(item, "url", None), outline(item.children or ())) for item in items]
 
+    def translations(file: File) -> list[str]:
+        return [each.url for each in getattr(file, "alternates", {}).values()]
+
+    pages = files.documentation_pages()
     return _digest(
-        outline(nav), [(file.url, file.page and file.page.meta) for file in files.documentation_pages()]
+        outline(nav), [(file.url, file.page and file.page.meta, translations(file)) for file in pages]
     )
 
 
@@ -117,14 +121,14 @@ class PageCache:
             [(each.hide, each.fold) for each in lesson.cells],
             self._publication.comparison(lesson).result.steps,
         )
-        return _digest(self._setup, page.url, vars(page).get("title"), page.file.content_string, own)
+        return _digest(self._setup, name, page.url, vars(page).get("title"), page.file.content_string, own)
 
     def load(
-        self, name: str, key: str, links: PageLinks, fingerprint: Callable[[str], str]
+        self, page: Page, key: str, links: PageLinks, fingerprint: Callable[[str], str]
     ) -> RenderedPage | None:
         """The page as it was rendered, if it would come out the same."""
         try:
-            checksum, _, body = self._file(name).read_bytes().partition(b"\n")
+            checksum, _, body = self._file(page).read_bytes().partition(b"\n")
         except OSError:
             return None
         if checksum != _checksum(key, body):
@@ -136,14 +140,17 @@ class PageCache:
             return None
         for path in stored.links:
             links.get_file_from_path(path)
-        return stored if links.looked_up == stored.links else None
+        is_linked_alike = links.looked_up == stored.links and all(
+            map(links.src_uris.get, stored.anchor_links)
+        )
+        return stored if is_linked_alike else None
 
-    def store(self, name: str, rendered: RenderedPage) -> None:
+    def store(self, page: Page, rendered: RenderedPage) -> None:
         """Keep a page, unless MkDocs is too quiet to tell of its faults, or too verbose to gather anchors."""
         if logging.INFO <= logging.getLogger("mkdocs").getEffectiveLevel() <= logging.WARNING:
             body = pickle.dumps(replace(rendered, digests=self._digests(rendered.uses)))
             with suppress(OSError):
-                write_if_changed(self._file(name), _checksum(rendered.key, body) + b"\n" + body)
+                write_if_changed(self._file(page), _checksum(rendered.key, body) + b"\n" + body)
 
     def _digests(self, uses: Uses) -> dict[tuple[str, str], str | None]:
         lessons = self._publication.course.lessons
@@ -156,8 +163,8 @@ class PageCache:
             ("variable", name): self._pages.variable(name) for name in {*uses.variables, "source"}
         }
 
-    def _file(self, name: str) -> Path:
-        return self._folder / _digest(name)[:32]
+    def _file(self, page: Page) -> Path:
+        return self._folder / _digest(page.url)[:32]
 
 
 def _digest(*parts: object) -> str:

@@ -31,13 +31,14 @@ from gaai.runtime.libraries import is_authors, is_library
 from gaai.site.build import SiteBuild, log
 from gaai.site.complaints import complaints, explained
 from gaai.site.html import VIEWS, report_page
-from gaai.site.refresh import FinishedBuild
+from gaai.site.refresh import SEARCH_INDEX, FinishedSite
 from gaai.site.server import PreviewServer
 from gaai.site.setup import is_media
 from gaai.site.watch import Watcher
 from gaai.upstream import lock
 
 _SETTLING = 0.015  # an editor saves in several steps
+_SETUP_ENDINGS = (".py", ".yml", ".yaml", ".md", ".html", lock.NAME)
 _PATIENCE = 0.5  # a lesson that is quicker than this is not shown as running
 
 
@@ -57,14 +58,15 @@ class Preview:
         self._news: queue.SimpleQueue[str | _RunEnded | None] = queue.SimpleQueue()  # a str is a path
         self._saved = threading.Event()
         self._background = Background(lambda lesson: self._news.put(_RunEnded(lesson)))
-        self._finished: FinishedBuild | None = None
+        self._site: FinishedSite | None = None
         self._server: PreviewServer | None = None
         self._watcher: Watcher | None = None
         self._build_all: Callable[[], None] | None = None
-        self._viewed: dict[str, None] = {}  # the latest last
+        self._viewed: dict[str, None] = {}  # addresses, the latest last
         self._stale: dict[str, None] = {}
         self._awaited: Lesson | None = None
         self._all_stale = self._building = self._closed = False
+        self._open_builds = 0
         self._modules = set(sys.modules)
         self._setup_files: set[str] = set()
         self._folders = tempfile.TemporaryDirectory(prefix="gaai-preview-", ignore_cleanup_errors=True)
@@ -73,42 +75,40 @@ class Preview:
     @property
     def build(self) -> SiteBuild | None:
         """The build that is being served."""
-        return self._finished.build if self._finished else None
+        return self._site.builds[0] if self._site else None
 
     def begin(self, config: MkDocsConfig) -> Publication:
         """Read the course again, and start the lessons that need it."""
-        self._course = course = load_course(Path.cwd(), config_file=Path(config.config_file_path))
-        self._watcher = self._watcher or Watcher(course.root, self._on_change)
-        self._watcher.watch_folder(course.docs)
-        if self._finished:
-            config.site_dir = tempfile.mkdtemp(dir=self._folders.name)
-        self._background.follow(course, self._viewed)
-        return Publication(course, course.select(), self._background.comparison)
+        if not self._open_builds:  # or else this is one more language
+            self._course = course = load_course(Path.cwd(), config_file=Path(config.config_file_path))
+            self._watcher = self._watcher or Watcher(course.root, self._on_change)
+            self._watcher.watch_folder(course.docs)
+            if self._site:
+                config.site_dir = tempfile.mkdtemp(dir=self._folders.name)
+            self._background.follow(course, self._in_view())
+        self._open_builds += 1
+        return Publication(self._course, self._course.select(), self._background.comparison)
 
     def give_way(self, config: MkDocsConfig) -> None:
         """End a whole build if a page can be shown sooner without it."""
-        if self._closed or (
-            self._saved.is_set()
-            and self.build
-            and self.build.is_predictable
-            and self.build.config is not config
-        ):
+        site = self._site
+        if self._closed or (self._saved.is_set() and self._building and site and site.is_predictable):
             raise _Overtaken
 
     def end(self, build: SiteBuild) -> None:
-        """A whole build is done. Where a plugin builds once for each language, this is called for each."""
-        self._latest = build
-        if self._building:
-            return
-        self._adopt(build)
-        if not self._thread.is_alive():
-            self._thread.start()
+        """A build is done. The builds of the other languages begin and end within the first one."""
+        self._open_builds -= 1
+        if not self._open_builds:
+            self._adopt(FinishedSite(build.languages))
+            if not self._thread.is_alive():
+                self._thread.start()
 
     def attach(self, server: LiveReloadServer, build_all: Callable[[], None]) -> None:
         """Take over from the server's own watching and building."""
         assert self.build
         self._server = PreviewServer(server, self.build.config, self._on_request, lambda: self._news.put(""))
         self._build_all = build_all
+        self._news.put(None)  # a save may have come meanwhile
 
     def close(self) -> None:
         """Stop all that runs."""
@@ -123,14 +123,25 @@ class Preview:
 
     def _on_change(self, path: str) -> None:
         self._news.put(path)
-        if shown_path(path, self._course.root) in self._viewed or path.endswith(".py"):
+        if shown_path(path, self._course.root) in self._in_view() or path.endswith(".py"):
             self._saved.set()
 
     def _on_request(self, address: str) -> None:
-        if (finished := self._finished) and (name := finished.by_address.get(address)):
-            self._viewed = {**{each: None for each in list(self._viewed)[-7:] if each != name}, name: None}
-        elif finished and address == "search/search_index.json":
-            finished.write_search_index()
+        if (site := self._site) and address in site:
+            earlier = (each for each in list(self._viewed)[-7:] if each != address)
+            self._viewed = dict.fromkeys([*earlier, address])
+        elif site and address == SEARCH_INDEX:
+            site.write_search_index()
+
+    def _in_view(self) -> set[str]:
+        """The files of the pages that browsers have asked for lately, and of their lessons."""
+        if not (site := self._site):
+            return set()
+        addresses = [address for address in self._viewed if address in site]
+        return {
+            *map(site.name_at, addresses),
+            *(each.page for each in map(site.lesson_at, addresses) if each),
+        }
 
     def _work(self) -> None:
         while not self._closed:
@@ -158,44 +169,49 @@ class Preview:
 
     def _take_in(self, paths: set[str], ended: list[str]) -> None:
         """Find what has become stale, and start the lessons that must run."""
-        assert self._finished and self._watcher
-        finished, course = self._finished, self._course
-        if paths and self._server and self._server.failure:
-            self._all_stale = any(
-                path.endswith((".py", ".yml", ".yaml", ".md", ".html", lock.NAME)) or not path
-                for path in paths
-            )
-        changed = [self._course.lessons[name] for name in ended if name in course.lessons]
+        assert self._site and self._watcher
+        site, course, in_view = self._site, self._course, self._in_view()
+        paths = paths | self._used_within(paths)
+        if self._server and self._server.failure:
+            self._all_stale |= any(not path or path.endswith(_SETUP_ENDINGS) for path in paths)
+        changed = [course.lessons[name] for name in ended if name in course.lessons]
         edited = {path for name in ended for path in self._background.changed_meanwhile(name)}
-        pages = finished.users_of(paths)
+        pages = site.users_of(paths)
         for path in paths:
             name = shown_path(path, course.root)
-            if name in finished.build.pages and os.path.isfile(path):
-                pages.add(name)
+            if name in site.addresses and os.path.isfile(path):
+                pages |= site.addresses[name]
                 changed += self._read_again(name)
             elif name.startswith(f"{EXPECTED}/") and (lesson := self._owner(name)):
                 changed.append(lesson)
-            elif (file := finished.static.get(path)) and os.path.isfile(path):
-                file.copy_file()
+            elif path in site.static and os.path.isfile(path):
+                for file in site.static[path]:
+                    file.copy_file()
                 self._reload()
             elif self._reaches_all(path, name):
                 self._all_stale = True
-        changed += self._background.touched(paths | edited, self._viewed)
-        for lesson in changed:
-            pages |= {lesson.page, *finished.lesson_users.get(lesson.id, ())}
-            finished.build.publication.renew(self._course, lesson.page)
+        changed += self._background.touched(paths | edited, in_view)
+        pages |= site.renew(self._course, changed)
         for name in ended:
             log.info("gaai: %s has run", name)
         self._watcher.watch_files(self._background.outside(ended))
-        if pages and not finished.build.is_predictable:
+        if pages and not site.is_predictable:
             self._all_stale = True
         elif pages:
-            self._stale |= dict.fromkeys([*sorted(pages), *sorted(finished.unforeseeable)])
-            self._awaited = (
-                next((each for each in changed if each.page in self._viewed or len(changed) == 1), None)
-                if paths
-                else None
-            )
+            self._stale |= dict.fromkeys([*sorted(pages), *sorted(site.unforeseeable)])
+            awaited = (each for each in changed if paths and (each.page in in_view or len(changed) == 1))
+            self._awaited = next(awaited, None)
+
+    def _used_within(self, paths: set[str]) -> set[str]:
+        """Of a folder that is moved, or made with its files, the system may tell nothing but its name."""
+        assert self._site
+        folders = tuple(os.path.join(path, "") for path in paths if path and not os.path.isfile(path))
+        if not folders:
+            return set()
+        site, root = self._site, str(self._course.root)
+        named = (os.path.join(root, *name.split("/")) for name in (*site.addresses, *site.sought))
+        used = (*named, *site.static, *site.file_users, *self._setup_files, *self._background.used())
+        return {path for path in used if path.startswith(folders)}
 
     def _read_again(self, page: str) -> list[Lesson]:
         course, before = self._course, self._course.by_page.get(page)
@@ -219,46 +235,52 @@ class Preview:
 
     def _reaches_all(self, path: str, name: str) -> bool:
         """Whether a file is one that the set-up, the navigation or a page's links may rest on."""
-        assert self._finished
-        course, theme = self._course, self._finished.build.config.theme.custom_dir
-        folders = [
-            course.docs,
-            course.root / VIEWS,
-            course.root / EXPECTED,
-            *([Path(theme)] if theme else []),
-        ]
-        if path.endswith(".py"):
-            return bool(course.problems) or path in self._setup_files
-        return (
+        assert self._site
+        site, course, theme = self._site, self._course, self._site.config.theme.custom_dir
+        if (
             path in ("", *self._setup_files)
-            or path in self._finished.static
-            or name in self._finished.sought
-            or name.endswith((".yml", ".yaml", ".ipynb", lock.NAME))
-            or (
-                name.split("/")[0] == LESSONS
-                and (not os.path.isfile(path) or path.endswith(".md") or is_media(Path(path)))
-            )
-            or (any(map(Path(path).is_relative_to, folders)) and "/." not in f"/{name}")
+            or path in site.static
+            or name in site.sought
+            or name in site.addresses
+        ):
+            return True
+        if path.endswith(".py") and not Path(path).is_relative_to(course.docs):
+            runners = (lesson.runner_file for lesson in course.lessons.values())
+            return bool(course.problems) or (not os.path.exists(path) and Path(path) in runners)
+        folders = [course.root / VIEWS, course.root / EXPECTED, *([Path(theme)] if theme else [])]
+        if os.path.exists(path):  # a file that came and went is an editor's
+            folders.append(course.docs)
+            if os.path.isdir(path) or path.endswith(".md") or is_media(Path(path)):
+                folders.append(course.root / LESSONS)
+        return name.endswith((".yml", ".yaml", ".ipynb", lock.NAME)) or (
+            any(map(Path(path).is_relative_to, folders)) and "/." not in f"/{name}"
         )
 
     def _render_next(self) -> None:
-        assert self._finished
-        finished = self._finished
-        in_view = next((name for name in reversed(self._viewed) if name in self._stale), None)
+        in_view = next((address for address in reversed(self._viewed) if address in self._stale), None)
         if self._all_stale and self._build_all and not in_view:
             self._rebuild(self._build_all)
-        elif name := in_view or next(iter(self._stale), None):
-            del self._stale[name]
-            if (awaited := self._awaited) and awaited.page == name:
-                self._background.wait(awaited, _PATIENCE)
-                self._awaited = None
-            if name in finished.build.pages and (self._course.root / name).is_file():
-                has_changed, others_follow = finished.refresh(self._course, name)
-                self._all_stale |= others_follow
-                if has_changed and (in_view or not self._viewed):
-                    self._reload()
-                for problem in finished.build.publication.problems_of(name) if has_changed else ():
-                    log.info("gaai: %s", problem)
+        elif address := in_view or next(iter(self._stale), None):
+            del self._stale[address]
+            self._refresh(address)
+
+    def _refresh(self, address: str) -> None:
+        assert self._site and self._watcher
+        site = self._site
+        if (awaited := self._awaited) and awaited == site.lesson_at(address):
+            self._background.wait(awaited, _PATIENCE)
+            self._awaited = None
+        if not (self._course.root / site.name_at(address)).is_file():
+            return
+        refreshed = site.refresh(self._course, address)
+        self._all_stale |= refreshed.reaches_all
+        self._stale |= dict.fromkeys(sorted(refreshed.followers))
+        if refreshed.has_changed:
+            if address in self._viewed or not self._viewed:
+                self._reload()
+            for problem in refreshed.problems:
+                log.info("gaai: %s", problem)
+        self._watcher.watch_files(path for path in refreshed.used if not is_library(path))
 
     def _rebuild(self, build_all: Callable[[], None]) -> None:
         self._all_stale, self._building = False, True
@@ -269,23 +291,24 @@ class Preview:
         try:
             build_all()
         finally:
-            self._building = False
-        self._stale.clear()
-        self._adopt(self._latest)
-        self._reload()
+            self._building, self._open_builds = False, 0
 
-    def _adopt(self, build: SiteBuild) -> None:
+    def _adopt(self, site: FinishedSite) -> None:
         assert self._watcher
-        self._finished, root = FinishedBuild(build), self._course.root
+        old, self._site, root, config = self._site, site, self._course.root, site.config
+        self._stale.clear()
         if self._server:
-            self._server.show(build.config.site_dir)
+            self._server.show(config.site_dir)
+            self._server.reload()
+        for build in old.builds if old else ():
+            build.retire()
         for folder in Path(self._folders.name).iterdir():
-            if folder != Path(build.config.site_dir):
+            if folder != Path(config.site_dir):
                 shutil.rmtree(folder, ignore_errors=True)
-        macros = build.config.plugins.get("macros")
+        macros = config.plugins.get("macros")
         modules = [
             *(sys.modules[name] for name in set(sys.modules) - self._modules),
-            *build.config["hooks"].values(),
+            *config["hooks"].values(),
         ]
         self._setup_files = {
             file for each in modules if is_authors(file := getattr(each, "__file__", None) or "<frozen >")
@@ -295,7 +318,7 @@ class Preview:
             if macros
             else set()
         )
-        used = {path for path in (*self._finished.file_users, *self._setup_files) if not is_library(path)}
+        used = {path for path in (*site.file_users, *self._setup_files) if not is_library(path)}
         self._watcher.watch_files({*used, *self._background.outside(self._course.lessons)})
 
     def _fail(self, error: BaseException, messages: list[str]) -> None:

@@ -1,122 +1,188 @@
-"""Rendering single pages again, within a build that has ended."""
+"""Rendering single pages again, within a site whose builds have ended."""
 
 import os
 import threading
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from mkdocs.commands.build import _build_page, _populate_page
+from mkdocs.structure.files import File
 
-from gaai.engine import Course
+from gaai.engine import Course, Lesson
+from gaai.errors import GaaiError
 from gaai.files import write_if_changed
 from gaai.site.build import SiteBuild, SitePage
 
+SEARCH_INDEX = "search/search_index.json"
 
-class FinishedBuild:
-    """A build whose site is being served, with what each of its pages used."""
 
-    def __init__(self, build: SiteBuild) -> None:
-        self.build = build
-        self.by_address = {entry.page.file.dest_uri: name for name, entry in build.pages.items()}
-        self.static = {
-            file.abs_src_path: file
-            for file in build.files
-            if file.abs_src_path and not file.is_documentation_page()
-        }
+@dataclass(frozen=True)
+class Refreshed:
+    """What came of rendering a page again. `followers` are the addresses of the pages that it affects."""
+
+    has_changed: bool
+    problems: list[GaaiError]
+    used: list[str]
+    followers: set[str]
+    reaches_all: bool
+
+
+class FinishedSite:
+    """A site that is being served, with what each page used. It has a build for each language.
+
+    A page goes by its address, such as fr/lessons/dice/index.html, since one file may give several.
+    """
+
+    def __init__(self, builds: list[SiteBuild]) -> None:
+        self.builds, self.config = builds, builds[0].config
+        self.is_predictable = all(build.is_predictable for build in builds)
+        self.addresses: dict[str, set[str]] = {}  # of each page's file
+        self.static: dict[str, list[File]] = {}
         self.sought: set[str] = set()  # what links lead to in vain
         self.unforeseeable: set[str] = set()
         self.file_users: defaultdict[str, set[str]] = defaultdict(set)
         self.lesson_users: defaultdict[str, set[str]] = defaultdict(set)
-        self._documents = build.files.documentation_pages()
-        self._search: Any = build.config.plugins.get("material/search")
+        self._anchor_users: defaultdict[str, set[str]] = defaultdict(set)
+        self._places: dict[str, tuple[SiteBuild, str]] = {}
+        self._documents = {build: build.files.documentation_pages() for build in builds}
         self._search_is_behind = False
         self._writing_search = threading.Lock()
-        for entry in build.pages.values():
-            self._note_uses(entry)
+        self._index: Any = getattr(self.config.plugins.get("material/search"), "search_index", None)
+        for build in builds:
+            self._note_static(build.files)
+            for name, entry in build.pages.items():
+                self._places[entry.page.file.dest_uri] = build, name
+                self.addresses.setdefault(name, set()).add(entry.page.file.dest_uri)
+                self._note_uses(build, entry)
 
-    def refresh(self, course: Course, name: str) -> tuple[bool, bool]:
-        """Render a page again. Tell whether it has changed, and whether other pages may have to follow."""
-        build, old = self.build, self.build.pages[name]
-        page, file, files = old.page, old.page.file, len(self.build.files)
-        before, html = _seen_from_outside(old), _read(file.abs_dest_path)
+    def __contains__(self, address: str) -> bool:
+        return address in self._places
+
+    def name_at(self, address: str) -> str:
+        """The file of the page at an address."""
+        return self._places[address][1]
+
+    def lesson_at(self, address: str) -> Lesson | None:
+        """The lesson that the page at an address shows."""
+        build, name = self._places[address]
+        return build.publication.lessons.get(name)
+
+    def users_of(self, paths: Iterable[str]) -> set[str]:
+        """The pages that used one of these files."""
+        return {address for path in paths for address in self.file_users.get(path, ())}
+
+    def renew(self, course: Course, lessons: Collection[Lesson]) -> set[str]:
+        """Forget these lessons' results. Give the pages that showed them."""
+        for build in self.builds:
+            for lesson in lessons:
+                build.publication.renew(course, lesson.page)
+        return {address for lesson in lessons for address in self.lesson_users.get(lesson.id, ())}
+
+    def refresh(self, course: Course, address: str) -> Refreshed:
+        """Render a page again."""
+        build, name = self._places[address]
+        old = build.pages[name]
+        page, files = old.page, len(build.files)
+        shown, anchors, html = _seen_from_outside(old), page.present_anchor_ids, _read(page.file)
+        build.resume()
         build.publication.renew(course, name)
-        build.fingerprint.cache_clear()
         vars(page).pop("title", None)
         vars(page).update(
             {} if old.nav_title is None else {"title": old.nav_title}, content=None, _title_from_render=None
         )
         _populate_page(page, build.config, build.files)
         entry = build.pages[name]
-        linked = (
-            [each for each in build.files if not os.path.exists(each.abs_dest_path)]
-            if len(build.files) > files
-            else []
-        )
-        for added in (
-            *build.add_sources(entry),
-            *(each for each in linked if not each.is_documentation_page()),
-        ):
-            added.copy_file()
-            self.static |= {added.abs_src_path: added} if added.abs_src_path else {}
-        final, file.abs_dest_path = (
-            file.abs_dest_path,
-            f"{file.abs_dest_path}.next",
-        )  # a browser may be reading it
-        try:
-            _build_page(
-                page,
-                build.config,
-                self._documents,
-                build.nav,
-                build.env,
-                excluded=file.inclusion.is_excluded(),
-            )
-            os.replace(file.abs_dest_path, final)
-        finally:
-            file.abs_dest_path = final
-        self._note_uses(entry)
-        self._search_is_behind = True
-        self._drop_search_entries()
-        return _read(final) != html, _seen_from_outside(entry) != before or bool(
-            old.links.looked_up.keys() - entry.links.looked_up.keys()
+        if is_renamed := _seen_from_outside(entry) != shown:
+            build.forget_navigation()
+        linked = list(build.files)[files:] if len(build.files) > files else []
+        for file in (added := [*linked, *build.add_sources(entry)]):
+            file.copy_file()
+        self._note_static(added)
+        self._write(build, entry)
+        self._note_uses(build, entry)
+        for source in {*old.rendered.sources.values()} - {*entry.rendered.sources.values()}:
+            self._withdraw(source)
+        return Refreshed(
+            _read(page.file) != html,
+            build.publication.problems_of(name),
+            _files_used(entry),
+            self._anchor_users[page.file.src_uri] - {address}
+            if page.present_anchor_ids != anchors
+            else set(),
+            is_renamed or bool(_linked_files(old, build) - _linked_files(entry, build)),
         )
 
     def write_search_index(self) -> None:
         """A large index takes a while, and so is written only when a browser asks for it."""
         with self._writing_search:
-            if self._search_is_behind and (index := getattr(self._search, "search_index", None)):
+            if self._search_is_behind and self._index:
                 self._search_is_behind = False
-                whole = type(index)(**index.config)
-                whole.entries = [
-                    each for entry in list(self.build.pages.values()) for each in entry.rendered.search or ()
-                ]
-                path = Path(self.build.config.site_dir, "search/search_index.json")
-                write_if_changed(path, whole.generate_search_index(None))
+                whole = type(self._index)(**self._index.config)
+                whole.entries = [each for entry in self._entries() for each in entry.rendered.search or ()]
+                languages: Any = self.config.plugins.get("i18n")
+                if languages and languages.config.reconfigure_search:
+                    languages.reconfigure_search_duplicates(whole.entries)
+                write_if_changed(Path(self.config.site_dir, SEARCH_INDEX), whole.generate_search_index(None))
 
-    def users_of(self, paths: Iterable[str]) -> set[str]:
-        """The pages that used one of these files."""
-        return {name for path in paths for name in self.file_users.get(path, ())}
-
-    def _drop_search_entries(self) -> None:
-        if index := getattr(self._search, "search_index", None):
+    def _write(self, build: SiteBuild, entry: SitePage) -> None:
+        file = entry.page.file
+        final = file.abs_dest_path
+        file.abs_dest_path = f"{final}.next"  # a browser may be reading the page
+        try:
+            is_draft = file.inclusion.is_excluded()
+            _build_page(
+                entry.page, build.config, self._documents[build], build.nav, build.env, excluded=is_draft
+            )
+            os.replace(file.abs_dest_path, final)
+        finally:
+            file.abs_dest_path = final
+        self._search_is_behind = True
+        if index := getattr(build.config.plugins.get("material/search"), "search_index", None):
             index.entries = []  # each page keeps its own
 
-    def _note_uses(self, entry: SitePage) -> None:
-        uses = entry.rendered.uses
+    def _withdraw(self, source: str) -> None:
+        """Take a runner's source off the site, unless another page links to it."""
+        if not any(source in entry.rendered.sources.values() for entry in self._entries()):
+            Path(self.config.site_dir, source).unlink(missing_ok=True)
+
+    def _entries(self) -> list[SitePage]:
+        return [entry for build in self.builds for entry in list(build.pages.values())]
+
+    def _note_static(self, files: Iterable[File]) -> None:
+        for file in files:
+            if file.abs_src_path and not file.is_documentation_page():
+                self.static.setdefault(file.abs_src_path, []).append(file)
+
+    def _note_uses(self, build: SiteBuild, entry: SitePage) -> None:
+        uses, address = entry.rendered.uses, entry.page.file.dest_uri
         self.sought |= {path for path, found in entry.links.looked_up.items() if found is None}
-        for name in uses.files:
-            self.file_users[name.partition(":")[2]].add(entry.name)
-        for lesson in uses.lessons:
-            self.lesson_users[lesson].add(entry.name)
-        (self.unforeseeable.discard if uses.foreseeable else self.unforeseeable.add)(entry.name)
+        for path in _files_used(entry):
+            self.file_users[path].add(address)
+        own = build.publication.lessons.get(entry.name)
+        for lesson in {*uses.lessons, own.id} if own else uses.lessons:
+            self.lesson_users[lesson].add(address)
+        for target in entry.rendered.anchor_links:
+            self._anchor_users[target].add(address)
+        (self.unforeseeable.discard if uses.foreseeable else self.unforeseeable.add)(address)
+
+
+def _files_used(entry: SitePage) -> list[str]:
+    return [name.partition(":")[2] for name in entry.rendered.uses.files]
 
 
 def _seen_from_outside(entry: SitePage) -> tuple[object, ...]:
-    return entry.page.title, dict(entry.page.meta), entry.page.present_anchor_ids
+    return entry.page.title, dict(entry.page.meta)
 
 
-def _read(path: str) -> bytes:
-    with open(path, "rb") as file:
-        return file.read()
+def _linked_files(entry: SitePage, build: SiteBuild) -> set[str]:
+    """The files that the site may hold for the sake of this page's links alone."""
+    root = str(build.publication.course.root)
+    linked = filter(None, map(build.files.src_uris.get, entry.links.looked_up))
+    return {file.src_uri for file in linked if file.src_dir == root and not file.is_documentation_page()}
+
+
+def _read(file: File) -> bytes:
+    return Path(file.abs_dest_path).read_bytes()

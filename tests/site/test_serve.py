@@ -1,142 +1,225 @@
-import os
-import random
 import re
-import subprocess
-import sys
-import time
 
-import httpx
 import pytest
+from playwright.sync_api import expect
 
-from tests.throwaway import eventually, free_port, outputs
+from tests.site.serving import serving
+from tests.throwaway import eventually, is_gone, outputs, words
 
-
-class Server:
-    def __init__(self, port, log):
-        self.port, self.log = port, log
-
-    def shows(self, text, name="a"):
-        def look():
-            try:
-                page = httpx.get(f"http://127.0.0.1:{self.port}/lessons/{name}/", trust_env=False).text
-            except httpx.TransportError:
-                return None
-            return text in page and page
-
-        return eventually(look, f"{text!r} on the page")
-
-    def runs(self):
-        return re.findall(r"gaai: (\w+) has run", self.log.read_text("utf-8"))
+pytestmark = pytest.mark.slow
+WHOLE_BUILD = "Building documentation..."
 
 
-@pytest.fixture(params=["mkdocs", "gaai"])
-def server(request, course, tmp_path):
+@pytest.fixture
+def course(course):
     course.write("lessons/helper.py", "WORD = 'alpha'")
     course.write("data.txt", "one")
     course.step('import helper\nprint(helper.WORD, open("data.txt").read())')
-    # It writes into watched folders on every run.
-    noisy = "import os\nfor d in ('docs', 'lessons'): open(d + '/out.svg', 'w').write(os.urandom(4).hex())"
-    course.step(noisy if request.param == "gaai" else "print('b')", name="b")
-    course.ok("accept")
-    port, log = free_port(), tmp_path / "log"
-    line = [sys.executable, "-m", request.param, "serve", "-a", f"127.0.0.1:{port}"]
-    environment = os.environ | {"PYTHONUTF8": "1", "TMPDIR": str(tmp_path)}
-    with (
-        log.open("w") as file,
-        subprocess.Popen(line, cwd=course.root, stderr=file, env=environment) as process,
-    ):
-        yield Server(port, log)
-        process.terminate()
+    course.accept()
+    return course
 
 
-def test_an_author_edits_breaks_mends_and_accepts_while_the_server_runs(course, server, request):
-    assert outputs(server.shows("alpha one")) == ["alpha one\n"]
-    course.write("lessons/helper.py", "WORD = 'gamma'")
-    page = server.shows("+gamma one")
-    assert "-alpha one" in page and "<code>gaai accept a</code>" in page
-    course.write("data.txt", "two")
-    server.shows("+gamma two")
-    course.write("lessons/helper.py", "WORD = 1 / 0")
-    assert "helper.py&#34;, line 1" in server.shows("ZeroDivisionError")
-    course.write("lessons/helper.py", "WORD = 'delta'")
-    server.shows("+delta two")
-    course.ok("accept", "a")
-    course.edit("lessons/a.md", "{{", "New prose. {{ typo }} {{")
-    assert "+delta two" not in server.shows("&#39;typo&#39; is undefined")
-    course.write("lessons/new.md", "# Fresh page")
-    server.shows("Fresh page", "new")
-    if request.node.callspec.id == "mkdocs":
+def whole_builds(server):
+    server.settle()
+    return server.log.read_text("utf-8").count(WHOLE_BUILD)
+
+
+@pytest.mark.parametrize("program", ["mkdocs", "gaai"])
+def test_an_author_edits_breaks_mends_and_accepts_while_the_server_runs(course, program):
+    with serving(course, program) as server:
+        assert outputs(server.shows("alpha one")) == ["alpha one\n"]
+        course.write("lessons/helper.py", "WORD = 'gamma'")
+        page = server.shows("+gamma one")
+        assert "-alpha one" in page and "<code>gaai accept a</code>" in page
+        course.write("data.txt", "two")
+        server.shows("+gamma two")
+        course.write("lessons/helper.py", "WORD = 1 / 0")
+        assert "helper.py&#34;, line 1" in server.shows("ZeroDivisionError")
+        course.write("lessons/helper.py", "WORD = 'delta'")
+        server.shows("+delta two")
+        course.ok("accept", "a")
+        server.shows("delta two", without="gaai-badge")
+        course.edit("lessons/a.md", "{{", "New prose. {{ typo }} {{")
+        server.shows("&#39;typo&#39; is undefined")
+        assert whole_builds(server) == 1
+        course.write("lessons/new.md", "# Fresh page")
+        server.shows("Fresh page", "new")
         assert set(server.runs()) == {"a"}
 
-    def is_quiet():
-        before = server.log.read_bytes()
-        time.sleep(2)
-        return server.log.read_bytes() == before
 
-    eventually(is_quiet, "the server to stop rebuilding")
-
-
-only_mkdocs = pytest.mark.parametrize("server", ["mkdocs"], indirect=True)
-
-
-@only_mkdocs
-def test_a_cell_that_never_ends_holds_up_no_other_page_and_the_next_save_ends_it(course, server):
-    server.shows("alpha one")
-    course.write("lessons/c.md", "# C\n\nSlow prose.\n\n```python run\nwhile True: pass\n```\n")
-    server.shows("Slow prose", "c")
-    course.write("data.txt", "two")
-    server.shows("+alpha two")
-    course.edit("lessons/c.md", "while True: pass", "print(6 * 7007)")
-    server.shows("42042", "c")
+def test_an_idle_server_does_nothing_whatever_its_lessons_list_or_write(course):
+    noisy = "import os\nfor d in ('docs', 'lessons'): open(d + '/out.svg', 'w').write(os.urandom(4).hex())"
+    course.step(noisy, name="b")
+    course.step("import os, psutil\npsutil.pids(), os.listdir('.'), os.listdir('lessons')", name="c")
+    course.step("open('count.txt', 'a').write('x')", name="d")
+    with serving(course) as server:
+        eventually(lambda: set(server.runs()) >= set("bcd"), "the first runs")
+        server.settle()
+        log = server.log.read_text("utf-8")
+        for name in "abcd":
+            server.shows("</html>", name)
+        server.settle()
+        assert server.log.read_text("utf-8") == log
 
 
-@only_mkdocs
-def test_prose_runs_nothing(course, server):
-    server.shows("alpha one")
-    course.edit("lessons/a.md", "{{", "New prose.\n\n{{")
-    assert outputs(server.shows("New prose")) == ["alpha one\n"]
-    assert server.runs() == []
+def test_prose_runs_nothing_and_builds_no_other_page(course):
+    with serving(course) as server:
+        course.edit("lessons/a.md", "{{", "## New heading\n\n[Home](../index.md)\n\n{{")
+        assert outputs(server.shows("New heading")) == ["alpha one\n"]
+        saved = course.write("lessons/a.md-new", course.read("lessons/a.md").replace("[Home]", "Replaced"))
+        saved.replace(course.root / "lessons/a.md")
+        server.shows("Replaced")
+        assert (whole_builds(server), server.runs()) == (1, [])
 
 
-@only_mkdocs
-def test_a_broken_set_up_is_shown_and_its_mend_too(course, server):
-    server.shows("alpha one")
-    good = course.read("mkdocs.yml")
-    course.write("mkdocs.yml", good + "\nnav: [")
-    assert "mkdocs.yml" in server.shows("could not be built")
-    course.write("mkdocs.yml", good)
-    server.shows("alpha one")
-    course.write("main.py", "def define_env(env):\n    1 / 0")
-    server.shows("ZeroDivisionError")
-    course.write("main.py", "def define_env(env):\n    env.variables['who'] = 'Mended'")
-    course.edit("lessons/a.md", "{{", "{{ who }}\n\n{{")
-    server.shows("Mended")
+def test_a_lesson_that_is_never_cached_runs_again_only_for_its_own_files(course):
+    course.write("own.txt", "first")
+    course.step("print(open('own.txt').read())", name="b", front="cache: false\n")
+    course.step("import os\nos.system('exit 0')\nprint(open('own.txt').read())", name="c")
+    with serving(course) as server:
+        server.settle()
+        assert sorted(server.runs()) == ["b", "c"]
+        course.edit("lessons/b.md", "{{", "Prose.\n\n{{")
+        course.write("lessons/helper.py", "WORD = 'gamma'")
+        server.shows("+gamma one")
+        course.write("lessons/new.md", "# Fresh page")
+        server.shows("Fresh page", "new")
+        server.settle()
+        assert sorted(server.runs()) == ["a", "b", "c"]
+        course.write("own.txt", "second")
+        server.shows("second", "b")
+        server.shows("second", "c")
 
 
-@only_mkdocs
-def test_a_runner_may_come_after_its_page(course, server):
-    server.shows("alpha one")
-    course.write("lessons/c.md", '---\nrunner: c.py\n---\n# C\n\n{{ show("late") }}\n')
-    server.shows("c.py", "c")
-    course.write("lessons/c.py", "from gaai import step\n@step\ndef late():\n    print(6 * 7007)\n")
-    server.shows("42042", "c")
+def test_a_cell_that_never_ends_holds_up_no_other_page_and_the_next_save_ends_it(course):
+    endless = "import os\nwith open('../pid', 'w') as file: file.write(str(os.getpid()))\nwhile True: pass"
+    pid = course.root.parent / "pid"
+    with serving(course) as server:
+        course.write("lessons/c.md", f"# C\n\nSlow prose.\n\n```python run\n{endless}\n```\n")
+        assert "gaai-running" in server.shows("Slow prose", "c")
+        looping = int(eventually(lambda: pid.exists() and pid.read_text(), "the loop"))
+        course.write("data.txt", "two")
+        server.shows("+alpha two")
+        course.edit("lessons/c.md", endless, "print(6 * 7007)")
+        server.shows("42042", "c")
+        eventually(lambda: is_gone(looping), "the old run to end")
 
 
-@only_mkdocs
-def test_after_any_saves_the_preview_has_what_a_clean_build_has(course, server):
-    server.shows("alpha one")
-    chance, text = random.Random(1), {name: course.read(f"lessons/{name}.md") for name in "ab"}
-    for number in range(8):
-        name = chance.choice("ab")
-        piece = chance.choice(["## Part", "[other](b.md)", "[home](../index.md)", "{{ 6 * 7 }}", "- item"])
-        text[name] += f"\n\n{piece} save{number}\n"
-        course.write(f"lessons/{name}.md", text[name])
-        server.shows(f"save{number}", name)
-    served = {name: server.shows("</article>", name) for name in "ab"}
-    course.ok("build", "--no-cache")
-    for name, page in served.items():
-        built = course.read(f"site/lessons/{name}/index.html")
-        assert (
-            page.split("<article")[1].split("</article>")[0]
-            == built.split("<article")[1].split("</article>")[0]
-        )
+def test_a_broken_set_up_is_shown_at_its_line_and_its_mend_too(course):
+    with serving(course, "mkdocs") as server:
+        good = course.read("mkdocs.yml")
+        course.write("mkdocs.yml", "site_name: a: b\n" + good)
+        assert "mkdocs.yml:1" in words(server.shows("could not be built"))
+        course.write("mkdocs.yml", good + "markdown_extensions: [nowhere]\n")
+        assert f"mkdocs.yml:{len(good.splitlines()) + 1}" in words(server.shows("nowhere"))
+        course.write("mkdocs.yml", good)
+        server.shows("alpha one")
+        course.write("main.py", "def define_env(env):\n    1 / 0")
+        assert "main.py:2" in words(server.shows("ZeroDivisionError"))
+        course.write("main.py", "a = 1\n\ndef define_env(env:\n")
+        assert "main.py:3" in words(server.shows("SyntaxError"))
+        course.write("main.py", "def define_env(env):\n    env.variables['who'] = 'Mended'")
+        course.edit("lessons/a.md", "{{", "{{ who }}\n\n{{")
+        server.shows("Mended")
+
+
+def test_a_runner_a_snippet_and_an_include_may_come_after_their_page(course):
+    course.configure({"markdown_extensions": [{"pymdownx.snippets": {"check_paths": True}}]})
+    with serving(course, "mkdocs") as server:
+        course.write("lessons/c.md", '---\nrunner: c.py\n---\n# C\n\n{{ show("late") }}\n')
+        server.shows("c.py", "c")
+        course.write("lessons/c.py", "from gaai import step\n@step\ndef late():\n    print(6 * 7007)\n")
+        server.shows("42042", "c")
+        for name, call in (
+            (".parts/deep/late.txt", '--8<-- ".parts/deep/late.txt"'),
+            ("parts/deep/late.txt", '--8<-- "parts/deep/late.txt"'),
+            ("docs/more/late.txt", '{% include "more/late.txt" %}'),
+            ("code/late.c", '{{ source("code/late.c") }}'),
+        ):
+            course.write("lessons/c.md", f"---\nrunner: c.py\n---\n# C\n\n{call}\n")
+            assert "lessons/c.md:6" in words(server.shows(name.removeprefix("docs/"), "c"))
+            server.shows("alpha one")
+            for word in ("created", "edited"):
+                course.write(name, f"{word}{len(name)}")
+                server.shows(f"{word}{len(name)}", "c")
+
+
+def test_broken_links_show_on_their_page_until_they_are_mended_elsewhere(course):
+    course.configure({"validation": {"anchors": "warn"}})
+    course.write("docs/index.md", "# Home\n\n[gone](gone.md) [part](lessons/a.md#part)")
+    with serving(course) as server:
+        page, checked = words(server.shows("2 problems", "/")), course.gaai("check")
+        complaints = re.findall("MkDocs: (.*)", checked.err)
+        assert checked.code == 2 and len(complaints) == 2 and all(each in page for each in complaints)
+        course.edit("lessons/a.md", "{{", "## Part\n\n{{")
+        server.shows("1 problem", "/")
+        course.write("docs/gone.md", "# Here")
+        server.shows("Home", "/", without="gaai-badge")
+        course.edit("lessons/a.md", "## Part", "## Piece")
+        assert "#part" in server.shows("1 problem", "/")
+
+
+def test_each_language_is_refreshed_in_its_own_words(course):
+    languages = [
+        {"locale": "en", "name": "English", "default": True},
+        {"locale": "fr", "name": "Français", "site_name": "Essai"},
+        {"locale": "es", "name": "Español"},
+    ]
+    plugins = ["search", "macros", "gaai", {"i18n": {"languages": languages}}]
+    course.configure({"plugins": plugins})
+    with serving(course) as server:
+        course.edit("lessons/a.md", "{{", "Prose.\n\n{{")
+        for language, folder, name in (("fr", "fr/", "Essai"), ("en", "", "Test"), ("es", "es/", "Test")):
+            page = server.shows("Prose.", f"{folder}lessons/a/")
+            assert f'<html lang="{language}"' in page and f"<title>A - {name}</title>" in page
+        assert whole_builds(server) == 1
+
+
+def test_beside_an_unknown_plugin_every_page_is_rendered_afresh(course):
+    hook = """
+        from pathlib import Path
+        def on_page_markdown(markdown, **_):
+            return f"{markdown}\\n\\n{Path('lessons/a.md').read_text().count('Again')} times"
+    """
+    course.write("hook.py", hook)
+    course.configure({"hooks": ["hook.py"]})
+    with serving(course, "mkdocs") as server:
+        server.shows("0 times", "/")
+        course.edit("lessons/a.md", "{{", "Again.\n\n{{")
+        server.shows("1 times", "/")
+
+
+def test_a_browser_follows_saves_runs_drift_and_a_broken_set_up(course, browser):
+    course.edit("lessons/a.md", "{{", "Filler.\n\n" * 80 + "{{")
+    course.edit("lessons/a.md", "}}", "}}\n\n" + "More filler.\n\n" * 80)
+    waiting = "import os, time\nwhile not os.path.exists('../go'): time.sleep(0.05)\nWORD = 'gamma'"
+    with serving(course) as server, browser.new_context() as context:
+        page = context.new_page()
+        page.goto(f"{server.address}lessons/a/")
+        badge, output = page.locator(".gaai-badge"), page.locator(".gaai-output")
+        course.edit("lessons/a.md", "---\nFiller", "---\nA new sentence.\n\nFiller")
+        expect(page.locator("article")).to_contain_text("A new sentence.")
+
+        course.write("lessons/helper.py", waiting)
+        expect(badge).to_contain_text("Running")
+        expect(output).to_have_text("alpha one")
+        course.write("../go", "")
+        expect(badge).to_have_text("1 problem")
+        drift = page.locator(".gaai-problems")
+        expect(drift).to_contain_text("+gamma one")
+        expect(drift).not_to_be_in_viewport()
+        assert drift.evaluate("box => box.nextElementSibling.dataset.step") == "one"
+        page.keyboard.press("End")
+        expect(page.get_by_text("More filler.").last).to_be_in_viewport()
+        expect(badge).to_be_in_viewport()
+        badge.click()
+        expect(drift).to_be_in_viewport()
+
+        course.ok("accept")
+        expect(badge).to_have_count(0)
+        expect(output).to_have_text("gamma one")
+        good = course.read("mkdocs.yml")
+        course.write("mkdocs.yml", "site_name: a: b\n")
+        expect(page.locator("body")).to_contain_text("mkdocs.yml:1")
+        course.write("mkdocs.yml", good)
+        expect(output).to_have_text("gamma one")

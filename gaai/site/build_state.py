@@ -1,0 +1,32 @@
+"""What a build has put into MkDocs's configuration and plugins, which the next language or build reuses."""
+
+from collections.abc import MutableMapping
+from typing import Any
+
+from mkdocs.config.defaults import MkDocsConfig
+
+
+class BuildState:
+    """Taken while a build is under way, so that one of its pages can be rendered again after it."""
+
+    def __init__(self, config: MkDocsConfig) -> None:
+        rebound: list[Any] = [config.data, *map(vars, config.plugins.values())]
+        nested: list[Any] = [config.theme, config.extra]
+        self._saved: list[tuple[MutableMapping[str, Any], dict[str, Any]]] = [
+            *((holder, dict(holder)) for holder in rebound),
+            *((holder, _copied(dict(holder))) for holder in nested),
+        ]
+
+    def restore(self) -> None:
+        """Make the configuration and the plugins as they were."""
+        for holder, saved in self._saved:
+            for name in holder.keys() - saved.keys():
+                del holder[name]
+            holder.update(saved)
+
+
+def _copied(value: Any) -> Any:
+    """A language's overrides go into the nested settings themselves."""
+    if isinstance(value, dict):
+        return {name: _copied(item) for name, item in value.items()}
+    return list(map(_copied, value)) if isinstance(value, list) else value
