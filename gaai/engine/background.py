@@ -14,6 +14,7 @@ from gaai.engine.course import Course
 from gaai.engine.drift import Comparison, compare
 from gaai.engine.expected import read_expected
 from gaai.engine.lessons import Lesson
+from gaai.engine.live_files import with_live_files
 from gaai.engine.matching import accepted_names
 from gaai.engine.results import Output, Result, StepResult
 from gaai.engine.runs import LessonRunner, processors
@@ -67,6 +68,9 @@ class Background:
             self._stop(self._lessons.pop(gone))
         for lesson in course.lessons.values():
             self.update(course, lesson, urgent=lesson.page in first)
+            with self._lock:
+                if (last := self._lessons[lesson.id].last) and last.live_files:  # a view may need others now
+                    self._lessons[lesson.id].last = with_live_files(course, last)
 
     def update(self, course: Course, lesson: Lesson, *, urgent: bool) -> None:
         """Take up a lesson whose page has been read again."""

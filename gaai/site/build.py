@@ -53,6 +53,7 @@ class SitePage:
     nav_title: str | None
     reused: bool = False
     keep: bool = False
+    is_live: bool = False
     placed: list[GaaiError] = field(default_factory=list)
     complaints: list[str] = field(default_factory=list)
 
@@ -190,7 +191,8 @@ class SiteBuild:
         ]
         if lesson := self.publication.lessons.get(entry.name):
             result = self.publication.comparison(lesson).result
-            added += live.files_for(self.config, self.publication.course, result, self.files)
+            added += (needed := [*live.files_for(self.config, self.publication.course, result, self.files)])
+            entry.is_live = bool(needed)
         for file in added:
             if old := self.files.src_uris.get(file.src_uri):
                 self.files.remove(old)

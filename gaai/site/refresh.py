@@ -86,7 +86,7 @@ class FinishedSite:
         build, name = self._places[address]
         old = build.pages[name]
         page, files = old.page, len(build.files)
-        shown, anchors, html = _seen_from_outside(old), page.present_anchor_ids, _read(page.file)
+        shown, anchors = _seen_from_outside(old), page.present_anchor_ids
         build.resume()
         build.publication.renew(course, name)
         vars(page).pop("title", None)
@@ -98,21 +98,26 @@ class FinishedSite:
         if is_renamed := _seen_from_outside(entry) != shown:
             build.forget_navigation()
         linked = list(build.files)[files:] if len(build.files) > files else []
-        for file in (added := [*linked, *build.add_sources(entry)]):
+        added = [*linked, *build.add_sources(entry)]
+        before = [_read(file) for file in (page.file, *added)]
+        for file in added:
             file.copy_file()
         self._note_static(added)
         self._write(build, entry)
         self._note_uses(build, entry)
         for source in {*old.rendered.sources.values()} - {*entry.rendered.sources.values()}:
             self._withdraw(source)
+        needs_less = old.is_live > entry.is_live or bool(
+            _linked_files(old, build) - _linked_files(entry, build)
+        )
         return Refreshed(
-            _read(page.file) != html,
+            [_read(file) for file in (page.file, *added)] != before,
             build.publication.problems_of(name),
             _files_used(entry),
             self._anchor_users[page.file.src_uri] - {address}
             if page.present_anchor_ids != anchors
             else set(),
-            is_renamed or bool(_linked_files(old, build) - _linked_files(entry, build)),
+            is_renamed or needs_less,
         )
 
     def write_search_index(self) -> None:
@@ -184,5 +189,6 @@ def _linked_files(entry: SitePage, build: SiteBuild) -> set[str]:
     return {file.src_uri for file in linked if file.src_dir == root and not file.is_documentation_page()}
 
 
-def _read(file: File) -> bytes:
-    return Path(file.abs_dest_path).read_bytes()
+def _read(file: File) -> bytes | None:
+    path = Path(file.abs_dest_path)
+    return path.read_bytes() if path.is_file() else None

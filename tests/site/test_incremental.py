@@ -50,7 +50,14 @@ class Author:
         self.add_runner_lesson()
         self.add_cell_lesson()
         self.add_prose_page()
-        for edit in (self.use_snippet, self.use_include, self.use_source, self.use_figure, self.link_to_file):
+        for edit in (
+            self.use_snippet,
+            self.use_include,
+            self.use_source,
+            self.use_figure,
+            self.link_to_file,
+            self.add_live_cell,
+        ):
             edit()
 
     def new(self, prefix="v"):
@@ -173,8 +180,12 @@ class Author:
     def add_cell(self):
         self.append(f'```python run\nprint("extra", "{self.new()}")\n```', self.chance.choice(self.lessons()))
 
+    def add_live_cell(self):
+        cell = '```python run live files="code/*.c"\nprint("extra", __import__("helper").WORD)\n```'
+        self.append(cell, self.chance.choice(self.lessons()))
+
     def delete_cells(self):
-        self.everywhere(r'```python run\nprint\("extra".*\n```', "")
+        self.everywhere(r'```python run.*\nprint\("extra".*\n```', "")
 
     def edit_runner(self):
         self.bump(self.runner())

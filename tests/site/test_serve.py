@@ -1,4 +1,6 @@
+import io
 import re
+import zipfile
 
 import pytest
 from playwright.sync_api import expect
@@ -157,6 +159,32 @@ def test_broken_links_show_on_their_page_until_they_are_mended_elsewhere(course)
         server.shows("Home", "/", without="gaai-badge")
         course.edit("lessons/a.md", "## Part", "## Piece")
         assert "#part" in server.shows("1 problem", "/")
+
+
+def test_the_files_of_live_cells_stay_fresh_and_reload_their_page(course):
+    course.write("extra/words.txt", "first")
+    course.write("views/v.html", "<p>{{ data }}</p>")
+    cell = 'import helper\nfrom gaai import view\nview("v", 1, text="1")'
+    course.cells(f'~~~python run live files="extra"\n{cell}\n~~~', name="c")
+    course.accept("c")
+
+    def published():
+        return zipfile.ZipFile(io.BytesIO(server.file("assets/gaai/live/lessons/c.zip")))
+
+    with serving(course) as server:
+        server.shows("c.zip", "c", without="gaai-badge")
+        server.settle()
+        loaded = re.search(r"livereload\((\d+)", server.client.get("lessons/c/").text)[1]
+        course.write("extra/words.txt", "second")
+        assert int(server.file(f"livereload/{loaded}/1")) > int(loaded)
+        for name in ("lessons/helper.py", "extra/new.txt", "views/part.html"):
+            course.write(name, "# new")
+        course.write("views/v.html", '{% include "part.html" %}')
+        server.shows("# new", "c", without="gaai-badge")
+        server.settle()
+        assert published().read("extra/words.txt") == b"second"
+        for name in ("lessons/helper.py", "extra/new.txt", "views/part.html"):
+            assert published().read(name) == b"# new"
 
 
 def test_each_language_is_refreshed_in_its_own_words(course):
