@@ -49,7 +49,8 @@ def _block_at(lines: list[str], index: int) -> tuple[Kind, int]:
     if _COG.match(lines[index]):
         return "cog", next((n + 1 for n in following if "[[[end]]]" in lines[n]), len(lines))
     if fence := FENCE.match(lines[index]):
-        closing = re.compile(rf"[\s>]*{fence['ticks']}+\s*$")
-        if end := next((n + 1 for n in following if closing.match(lines[n])), None):
+        deepest = len(fence["margin"].expandtabs(4)) + 3  # ticks that stand deeper are part of the code
+        closing = re.compile(rf"[\s>]{{,{deepest}}}{fence['ticks']}+\s*$")
+        if end := next((n + 1 for n in following if closing.match(lines[n].expandtabs(4))), None):
             return "fence", end
     return "prose", index + 1

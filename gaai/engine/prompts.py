@@ -6,36 +6,64 @@ from collections.abc import Callable, Iterator
 from gaai.runtime.job import Prompt
 
 _TRACEBACK = "Traceback (most recent call last):"
-_UNFINISHED_COMMAND = re.compile(r"(\\|\||&&|[{(]|\b(do|then|in))\s*$")
-_HERE_DOCUMENT = re.compile(r"""(?<!<)<<-?\s*["']?(\w+)""")
+_SKIP = re.compile(r"#\s*doctest:.*\+SKIP\b")
+_SHELL_TOKEN = re.compile(
+    r"""(?P<comment>\#[^\n]*)
+      | <<-?[ \t]*["'\\]?(?P<delimiter>[\w.-]+)["']?
+      | (?:\\. | \$?\(\([^\n]*?\)\) | \$\{[^}]*\} | \$'(?:\\.|[^'\\])*' | '[^']*' | "(?:\\.|[^"\\])*"
+          | [^\s\\'"|&;()<])+
+      | <<< | && | \|\| | \S | \n""",
+    re.VERBOSE | re.DOTALL,
+)
+_CLOSERS = {"(": ")", "{": "}", "if": "fi", "case": "esac"} | dict.fromkeys(("for", "while", "until"), "done")
+_OPERATORS = {"\n", ";", "&", "|", "&&", "||", "(", ")"}
+_BEFORE_A_COMMAND = {"{", "!", "if", "then", "elif", "else", "while", "until", "do", "time"}
 
 
 def pycon_prompts(code: str) -> Iterator[Prompt]:
-    """A bare `...` under a whole statement is output: any text."""
+    """A bare `...` under a whole statement is output: any text. What doctest would skip is no prompt."""
 
     def continuation(so_far: str, line: str) -> str | None:
         unfinished = "\n" in so_far or so_far.count('"""') % 2
-        return line[4:] if line.startswith("... ") or (line == "..." and unfinished) else None
+        is_bare = line.rstrip() == "..."
+        return line[4:] if (unfinished if is_bare else line.startswith("... ")) else None
 
-    return _prompts(code, ">>>", continuation)
+    return (prompt for prompt in _prompts(code, ">>>", continuation) if not _SKIP.search(prompt.code))
 
 
 def console_prompts(code: str) -> Iterator[Prompt]:
-    """A command goes on after a backslash, in a here-document, and behind a shell's second prompt."""
+    """A command goes on for as long as a shell would ask for more, with or without its second prompt."""
 
     def continuation(so_far: str, line: str) -> str | None:
-        document = _HERE_DOCUMENT.search(so_far)
-        if so_far.endswith("\\") or (document and document[1] not in map(str.strip, so_far.split("\n")[1:])):
-            return "" if line == ">" else line.removeprefix("> ")
-        unfinished = (
-            "\n" in so_far
-            or _UNFINISHED_COMMAND.search(so_far)
-            or so_far.count('"') % 2
-            or so_far.count("'") % 2
-        )
-        return line[2:] if unfinished and line.startswith("> ") else None
+        return re.sub(r"^>( |$)", "", line) if _is_unfinished(so_far) else None
 
     return _prompts(code, "$", continuation)
+
+
+def _is_unfinished(command: str) -> bool:
+    awaited: list[str] = []
+    delimiters: list[str] = []
+    position, at_command, goes_on = 0, True, False
+    while found := _SHELL_TOKEN.search(command, position):
+        token, position = found[0], found.end()
+        if token in ("'", '"', "\\"):  # alone, since nothing closes or follows it
+            return True
+        if found["delimiter"]:
+            delimiters.append(found["delimiter"])
+        while token == "\n" and delimiters:
+            end = re.compile(rf"(?m)^[ \t]*{re.escape(delimiters.pop(0))}[ \t]*$").search(command, position)
+            if not end:
+                return True
+            position = end.end()
+        if at_command or token in ("(", ")", "{", "}"):
+            if token in _CLOSERS:
+                awaited.append(_CLOSERS[token])
+            elif awaited[-1:] == [token]:
+                awaited.pop()
+        if not found["comment"]:
+            at_command = token in _OPERATORS or (at_command and token in _BEFORE_A_COMMAND)
+            goes_on = token in ("|", "&&", "||") or (goes_on and token == "\n")
+    return bool(awaited or delimiters or goes_on)
 
 
 def is_as_typed(typed: str, printed: str) -> bool:
