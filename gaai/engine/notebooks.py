@@ -15,6 +15,7 @@ from gaai.runtime.job import Cell
 
 _TIMED = re.compile(r"(?m)^\s*(?:[\w, ]+=\s*)?%%?(?:time|timeit|prun|memit|lprun)\b")
 _SOURCE = re.compile(r'(?s)(?<!\\)"cell_type"\s*:.*?(?<!\\)"source"\s*:')
+_SAVE_AGAIN = "open it in Jupyter and save it again, or restore it from git"
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,14 @@ NotebookPart = Prose | Listing | Cell
 def read_notebook(text: str, page: str) -> tuple[NotebookPart, ...]:
     """What the notebook's page holds, in order."""
     notebook = _parsed(text, page)
+    try:
+        return _parts(notebook, text, page)
+    except (AttributeError, TypeError) as error:  # nbformat's validation refuses much that Jupyter opens
+        message = f"this is no notebook: a field is missing or of the wrong kind ({error})"
+        raise Mistake(message, file=page, mend=_SAVE_AGAIN) from None
+
+
+def _parts(notebook: Any, text: str, page: str) -> tuple[NotebookPart, ...]:
     kernel = notebook.metadata.get("kernelspec", {})
     language = (
         kernel.get("language")
@@ -64,7 +73,6 @@ def _parsed(text: str, page: str) -> Any:
     except ImportError:
         mend = 'install gaai with its extra: `pip install ".[notebooks]"` in its folder'
         raise Mistake("a notebook needs IPython and nbformat", file=page, mend=mend) from None
-    mend = "open it in Jupyter and save it again, or restore it from git"
     try:
         with warnings.catch_warnings(action="ignore"):  # of older minor versions
             return nbformat.convert(nbformat.reader.reads(text), 4)
@@ -72,7 +80,7 @@ def _parsed(text: str, page: str) -> Any:
         cause = error.__cause__ if isinstance(error.__cause__, json.JSONDecodeError) else None
         why = cause.msg if cause else str(error)[:200]
         raise Mistake(
-            f"this is no notebook: {why}", file=page, line=cause.lineno if cause else None, mend=mend
+            f"this is no notebook: {why}", file=page, line=cause.lineno if cause else None, mend=_SAVE_AGAIN
         ) from None
 
 
@@ -91,7 +99,7 @@ def _part(cell: Any, line: int) -> NotebookPart | None:
         for key, tag in (("source_hidden", "hide-input"), ("outputs_hidden", "hide-output"))
         if shown.get(key)
     }
-    errors = [output.ename for output in cell.outputs if output.output_type == "error"]
+    errors = [output.ename for output in cell.get("outputs", ()) if output.output_type == "error"]
     return Cell(
         "",
         "ipython",

@@ -4,6 +4,7 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
+from gaai.engine.notebooks import read_notebook
 from tests.throwaway import outputs, words
 
 SVG = '<svg xmlns="http://www.w3.org/2000/svg"/>'
@@ -98,6 +99,10 @@ def test_an_error_names_its_line_in_the_file(course):
     [
         (None, "lessons/a.ipynb:1: this notebook's kernel runs R"),
         (b"{\n<<<<<<< HEAD", "lessons/a.ipynb:2: this is no notebook"),
+        (
+            b'{"nbformat": 4, "metadata": {}, "cells": [{"cell_type": "code", "metadata": {}}]}',
+            "lessons/a.ipynb: this is no notebook: a field is missing or of the wrong kind (source)",
+        ),
     ],
 )
 def test_what_cannot_run_is_refused(course, content, said):
@@ -105,6 +110,11 @@ def test_what_cannot_run_is_refused(course, content, said):
     if content:
         course.write("lessons/a.ipynb", content)
     assert course.problems()[0].headline.startswith(said)
+
+
+def test_a_generated_notebook_may_leave_its_outputs_out():
+    text = '{"nbformat": 4, "metadata": {}, "cells": [{"cell_type": "code", "metadata": {}, "source": "1"}]}'
+    assert [cell.code for cell in read_notebook(text, "a.ipynb")] == ["1"]
 
 
 def test_a_pattern_that_matches_nothing_is_a_mistake(course):
