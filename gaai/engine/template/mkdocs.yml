@@ -27,6 +27,8 @@ plugins:
   - gaai:
       timeout: 120
       maths: true
+      # To make lessons of Jupyter notebooks, as they are:
+      # notebooks: ["lessons/*.ipynb"]
       # To study a repository, pin it here and run `gaai pin`:
       # upstream:
       #   repository: https://github.com/OWNER/NAME
@@ -34,4 +36,4 @@ plugins:
 
 # Lessons that aren't listed here are added at the end.
 nav:
-  - index.md
+  - Home: index.md
