@@ -61,7 +61,9 @@ class Trial:
         else:
             message = f"{self.title} fails{where or ' with what a browser has'}"
             mend = (_OTHER_PYTHON if where else _LACKS) if cause.step else cause.mend
-        return CannotRun(message, file=cause.file, line=cause.line, detail=detail, mend=mend)
+        failed = next((cell for cell in job.cells if cell.name == cause.step), self.cell)
+        file, line = (cause.file, cause.line) if cause.line else (job.page, failed.line)
+        return CannotRun(message, file=file, line=line, detail=detail, mend=mend)
 
 
 def trials(cells: Sequence[Cell]) -> Iterator[Trial]:
