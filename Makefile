@@ -12,7 +12,7 @@ BYTECODE := $(BIN)/python -W ignore -m compileall -qq -j 0 .venv gaai || true
 LOCK := uv pip compile --quiet pyproject.toml --universal --python-version 3.11 --generate-hashes --no-header --no-annotate
 export NO_MKDOCS_2_WARNING := 1
 
-.PHONY: site serve test lint setup setup-dev scripts lock
+.PHONY: site serve test test-slow lint setup setup-dev scripts lock
 
 site: setup scripts
 	$(BIN)/gaai build
@@ -21,7 +21,10 @@ serve: setup scripts
 	$(BIN)/gaai serve
 
 test: setup-dev scripts
-	$(BIN)/python -m pytest -n auto --dist loadgroup
+	$(BIN)/python -m pytest -n auto --dist loadgroup -m 'not slow'
+
+test-slow: setup-dev scripts
+	$(BIN)/python -m pytest -n auto --dist loadgroup -m slow
 
 lint: setup-dev
 	$(BIN)/ruff check .
@@ -45,11 +48,11 @@ setup-dev: .venv/dev.done
 	@$(BYTECODE)
 	@touch $@
 
-# Mermaid and axe-core. A failure is no error: pages then load the same Mermaid from a CDN.
+# Mermaid, Pyodide, the editor and axe-core. A failure is no error: pages then load the same from a CDN.
 scripts: node_modules/.package-lock.json
 node_modules/.package-lock.json: package-lock.json
 	@npm ci --silent --ignore-scripts --no-audit --no-fund --fetch-retries=0 --fetch-timeout=30000 \
-		|| echo "npm did not install Mermaid; diagrams will load it from a CDN."
+		|| echo "npm did not install the scripts; pages will load them from a CDN."
 
 # After a change to the dependencies in pyproject.toml. This one needs uv.
 lock:

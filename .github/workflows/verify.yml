@@ -41,7 +41,7 @@ jobs:
         run: scripts/fetch_ga.sh
       - name: Check the lessons
         id: check
-        run: gaai check --require-citations --report "$RUNNER_TEMP/drift.html"
+        run: gaai check --browser --require-citations --report "$RUNNER_TEMP/drift.html"
       - if: failure()
         uses: actions/upload-artifact@v7
         with:
@@ -53,7 +53,7 @@ jobs:
         run: make lint
       - name: Test
         if: ${{ !cancelled() && steps.check.outcome != 'skipped' }}
-        run: make test
+        run: make test test-slow
 
   # What the cache can observe depends on the standard library of each version.
   cache:

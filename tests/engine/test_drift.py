@@ -34,7 +34,7 @@ def accepted(course):
         ("lessons/a.py", "café", "café ", "changed: the text of step one", "+café ⏎"),
         ("lessons/a.py", '"n": 1', '"n": 2', "changed: the figures of step one", "-n = 1\n+n = 2"),
         ("lessons/a.py", '"n": 1', '"n": True', "changed: the figures of step one", "+n = true"),
-        ("lessons/a.py", "Letters", "Signs", "changed: the views of step two", '+ "caption": "Signs",'),
+        ("lessons/a.py", "Letters", "Signs", "changed: the views of step two", '+ "caption": "Signs"'),
         ("lessons/a.py", "@step\ndef two", "def two", "expected/a.txt:5: orphaned", "-b"),
         ("expected/a.txt", "\n== two\na\nb\n", "", "lessons/a.py:8: missing: step two", "+b"),
         ("expected/a.txt", "== one", "note\n== one", "before the first step", "note"),

@@ -25,9 +25,10 @@ jobs:
         with:
           python-version: "@PYTHON@"
       - run: pip install "$GAAI_SOURCE" -r requirements.txt
+      - run: npm install --ignore-scripts
       - if: hashFiles('gaai.lock') != ''
         run: gaai fetch
-      - run: gaai check --require-citations --report "$RUNNER_TEMP/drift.html"
+      - run: gaai check --browser --require-citations --report "$RUNNER_TEMP/drift.html"
       - if: failure()
         uses: actions/upload-artifact@v7
         with:
