@@ -106,7 +106,7 @@ def check(
     except GaaiError as error:
         github.report(flatten(error), "The course could not be checked.", root)
         raise
-    problems = [*publication.problems, *changes]
+    problems = [*publication.problems, *publication.outdated, *changes]
     if not allow_missing:
         problems += [reason for result in publication.results for reason in dict.fromkeys(result.skipped)]
     if require_citations and publication.unverified:
@@ -143,7 +143,7 @@ def accept(
     config_file: ConfigFile = None,
 ) -> None:
     """Run lessons afresh, and write their outputs into expected/."""
-    from gaai.engine import expected, load_course, run_lessons
+    from gaai.engine import expected, load_course, run_lessons, translations
     from gaai.engine.flakiness import varying_steps
 
     course = load_course(Path.cwd(), config_file=config_file)
@@ -166,6 +166,12 @@ def accept(
                 changed = expected.accept(course.root, runs[0], varying)
                 noted = f", with {count(len(varying), 'step')} noted as varying" if varying else ""
                 say(f"{runs[0].lesson.id}: {'accepted' if changed else 'unchanged'}{noted}")
+        with gathering(problems):
+            pages = [lesson.page for lesson in lessons]
+            chosen = [each for each in now.translations.values() if not ids or each.original in pages]
+            known = None if ids or now.problems else now.translations
+            for each in translations.accept(course.root, chosen, known, problems):
+                say(f"{each.page}: accepted as a translation of {each.original} as that is now")
         for orphan in [] if ids else expected.orphans(now):
             with gathering(problems):
                 expected.remove(orphan)

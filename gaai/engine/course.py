@@ -14,6 +14,7 @@ from gaai.documents import Table
 from gaai.engine.config import find_config, read_config, with_variables
 from gaai.engine.lessons import Lesson, find_pages, natural_order, read_lesson, visible_files
 from gaai.engine.settings import Settings, Upstream, plugin_table, settings_of
+from gaai.engine.translations import Translation, default_language, read_translation
 from gaai.errors import GaaiError, Mistake, choose_from, gathering, raise_any
 from gaai.files import shown_path, write_if_changed
 from gaai.upstream import lock
@@ -22,7 +23,10 @@ from gaai.upstream.checkout import Checkout
 
 @dataclass(frozen=True)
 class Course:
-    """`pages` lie outside `docs`. `problems` are those of pages that could not be read."""
+    """`pages` lie outside `docs`. `problems` are those of pages that could not be read.
+
+    `translations` go by their pages' names. Only a site with mkdocs-static-i18n has a `default_language`.
+    """
 
     root: Path
     settings: Settings
@@ -32,6 +36,8 @@ class Course:
     config_file: Path
     docs: Path
     named_checkout: Path | None = field(default=None, repr=False)
+    translations: dict[str, Translation] = field(default_factory=dict)
+    default_language: str | None = None
 
     def select(self, ids: Sequence[str] | None = None) -> list[Lesson]:
         """The lessons with these ids, or all."""
@@ -49,6 +55,10 @@ class Course:
     def by_page(self) -> Mapping[str, Lesson]:
         """Each lesson under its page's name."""
         return {lesson.page: lesson for lesson in self.lessons.values()}
+
+    def original(self, page: str) -> str:
+        """The page that this one translates, or else itself."""
+        return self.translations[page].original if page in self.translations else page
 
     @property
     def upstream(self) -> Upstream:
@@ -114,8 +124,13 @@ def load_course(folder: Path, *, config_file: Path | None = None, any_revision: 
     pages = [path for path in (*find_pages(root), *notebooks) if not path.is_relative_to(docs)]
     inside = [*_pages_in(docs, config), *(path for path in notebooks if path.is_relative_to(docs))]
     lessons: dict[str, Lesson] = {}
+    translations: dict[str, Translation] = {}
+    language = default_language(config)
     for page in [*sorted(pages, key=natural_order), *sorted(inside, key=natural_order)]:
         with gathering(problems):
+            if translation := read_translation(root, page, docs, language):
+                translations[translation.page] = translation
+                continue
             lesson = read_lesson(root, page, docs)
             # Folded, since some file systems would give two such ids one expected file.
             if lesson and (twin := lessons.setdefault(lesson.id.casefold(), lesson)) is not lesson:
@@ -132,6 +147,8 @@ def load_course(folder: Path, *, config_file: Path | None = None, any_revision: 
         config_file,
         docs,
         Path(named).resolve() if named else None,
+        translations,
+        language,
     )
 
 

@@ -72,8 +72,7 @@ def read_lesson(root: Path, path: Path, docs: Path | None = None) -> Lesson | No
     """Read a page's front matter and cells; None for a page of plain prose."""
     page = shown_path(path, root)
     text = read_text(path, page)
-    in_docs = docs is not None and path.is_relative_to(docs) and not path.is_relative_to(root / FOLDER)
-    name = shown_path(path.with_suffix(""), docs).replace("/", "-") if docs and in_docs else path.stem
+    in_docs, name = _is_in_docs(root, path, docs), default_id(root, path, docs)
     if path.suffix == ".ipynb":
         parts = read_notebook(text, page)
         cells = tuple(part for part in parts if isinstance(part, Cell))
@@ -84,8 +83,7 @@ def read_lesson(root: Path, path: Path, docs: Path | None = None) -> Lesson | No
     if not found and re.match(r"\s*---\s*\n(?:[^\n]+\n)*?runner:", text):
         mend = "put it at the very top, between two lines of ---"
         raise Mistake("the front matter is not closed, or not first", file=page, line=1, mend=mend)
-    if not isinstance(fields := found and parse_config(found[1], page), Table):
-        fields = Table(page, 1)
+    fields = front_matter(text, page)
     for key in (each for each in fields if each not in Options.model_fields):
         near = difflib.get_close_matches(key.lower(), Options.model_fields, 1, cutoff=0.83)
         if near and near[0] not in fields:
@@ -100,6 +98,23 @@ def read_lesson(root: Path, path: Path, docs: Path | None = None) -> Lesson | No
     return Lesson(
         _id(fields, name), page, options, line, runner_file, cells, inputs_line=fields.lines.get("inputs", 1)
     )
+
+
+def front_matter(text: str, page: str) -> Table:
+    """The keys at the top of a page's text."""
+    fields = (found := _FRONT_MATTER.match(text)) and parse_config(found[1], page)
+    return fields if isinstance(fields, Table) else Table(page, 1)
+
+
+def default_id(root: Path, path: Path, docs: Path | None) -> str:
+    """The id of a lesson whose front matter gives none."""
+    if docs and _is_in_docs(root, path, docs):
+        return shown_path(path.with_suffix(""), docs).replace("/", "-")
+    return path.stem
+
+
+def _is_in_docs(root: Path, path: Path, docs: Path | None) -> bool:
+    return docs is not None and path.is_relative_to(docs) and not path.is_relative_to(root / FOLDER)
 
 
 def _id(fields: Table, default: str) -> str:

@@ -1,14 +1,16 @@
 """One pass over a course: its lessons' results, its citations, and all the problems met on the way."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property
 
+from gaai.engine import translations
 from gaai.engine.course import Course
 from gaai.engine.drift import Comparison, compare, orphan_drift
 from gaai.engine.expected import read_expected
 from gaai.engine.lessons import Lesson
 from gaai.engine.results import Result, StepResult
-from gaai.errors import GaaiError
+from gaai.errors import GaaiError, gathering
 from gaai.upstream.citations import Citations, permalink
 
 
@@ -43,7 +45,12 @@ class Publication:
 
     def covers(self, page: str) -> bool:
         """Whether a page is part of this pass."""
+        page = self.course.original(page)
         return page in self.lessons or (self.whole and page not in self.course.by_page)
+
+    def lesson_of(self, page: str) -> Lesson | None:
+        """The lesson whose run a page shows: its own, or its original's."""
+        return self.lessons.get(self.course.original(page))
 
     def comparison(self, lesson: Lesson) -> Comparison:
         """Wait for a lesson's result, and judge it."""
@@ -61,9 +68,9 @@ class Publication:
 
     def has_failed(self, page: str) -> bool:
         """Whether a page's lesson could not be read or has not run to its end."""
-        if lesson := self.lessons.get(page):
+        if lesson := self.lesson_of(page):
             return bool((result := self.comparison(lesson).result).problems or result.running)
-        return any(problem.file == page for problem in self.course.problems)
+        return any(problem.file in (page, self.course.original(page)) for problem in self.course.problems)
 
     def renew(self, course: Course, page: str) -> None:
         """Forget what is known of one page, which a preview is about to show again."""
@@ -108,17 +115,46 @@ class Publication:
         """Everything that forbids publishing, each once."""
         found = [*self.course.problems, *orphan_drift(self.course)] if self.whole else []
         found += [problem for lesson in self.lessons.values() for problem in self.comparison(lesson).problems]
+        found += [problem for each in self._translations for problem in self._faults_of(each.page)]
         return list({str(problem): problem for problem in [*found, *self.page_problems]}.values())
 
     def problems_of(self, page: str) -> list[GaaiError]:
         """What a page's author should see on it."""
-        lesson = self.lessons.get(page)
+        lesson = self.lesson_of(page)
         own = (
             self.comparison(lesson).problems
             if lesson
-            else [p for p in self.course.problems if p.file == page]
+            else [p for p in self.course.problems if p.file in (page, self.course.original(page))]
         )
-        return [*own, *self._page_problems.get(page, [])]
+        return [*own, *self._faults_of(page), *self._page_problems.get(page, [])]
+
+    @property
+    def _translations(self) -> list[translations.Translation]:
+        return [each for each in self.course.translations.values() if self.covers(each.page)]
+
+    def _faults_of(self, page: str) -> list[GaaiError]:
+        """What keeps a translation from being shown."""
+        problems: list[GaaiError] = []
+        if translation := self.course.translations.get(page):
+            with gathering(problems):
+                problems += translations.differing_cells(self.course.root, translation)
+                translations.read_notes(self.course.root)
+        return problems
+
+    def is_outdated(self, page: str) -> bool | None:
+        """Whether a translation's original has changed since it was accepted; None if it never was."""
+        with suppress(GaaiError):  # a file that can't be read is among the problems
+            return translations.is_outdated(self.course.root, self.course.translations[page])
+        return False
+
+    @property
+    def outdated(self) -> list[GaaiError]:
+        """These fail a check. They don't forbid publishing, since such a page warns its reader."""
+        return [
+            translations.outdated(each, self.lesson_of(each.page))
+            for each in self._translations
+            if self.is_outdated(each.page)
+        ]
 
     def notices(self) -> list[str]:
         """What the author should know even when all is well."""
@@ -134,6 +170,11 @@ class Publication:
                     f"{result.lesson.id}: {len(skipped)} of {len(result.steps)} steps were not run again, "
                     f"and come from expected/ ({reason.message}; to mend: {reason.mend})"
                 )
+        for each in self._translations:
+            if (is_outdated := self.is_outdated(each.page)) is None:
+                notices.append(f"{each.page} is a new translation: `gaai accept` notes what it translates")
+            elif is_outdated:
+                notices.append(f"{each.page} warns its readers that {each.original} has changed")
         if self.unverified:
             notices.append(
                 f"{self.unverified} citations could not be verified: `gaai fetch` brings their files"

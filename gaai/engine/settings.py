@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from gaai.documents import Table
 from gaai.engine.config import find_config, read_config, with_variables
@@ -46,6 +46,14 @@ class Upstream(_Strict):
     python_path: list[str] = []
 
 
+def _keeps_its_blanks(labels: dict[str, str]) -> dict[str, str]:
+    for english, words in labels.items():
+        blanks = re.findall(r"\{\w+\}", english)
+        if stray := [each for each in re.findall(r"\{\w+\}|[{}]", words) if each not in blanks]:
+            raise ValueError(f"{stray[0]} is not a blank of the label {english!r}")
+    return labels
+
+
 class Settings(_Strict):
     """What applies to the whole course."""
 
@@ -56,6 +64,7 @@ class Settings(_Strict):
     masks: list[Mask] = []
     notebooks: list[str] = []
     maths: bool = False
+    labels: dict[str, Annotated[dict[str, str], AfterValidator(_keeps_its_blanks)]] = {}
     services: NamedServices = {}
     values: dict[str, Any] = {}
 

@@ -43,16 +43,17 @@ def notebook_markdown(parts: Sequence[NotebookPart], macros: PageMacros) -> str:
         if isinstance(part, Prose):
             blocks.append(macros.renderer.prose(part.markdown, macros.stash))
         elif isinstance(part, Listing):
-            blocks += [fenced(part.code, _header(part.code)), "<small>This cell was not run.</small>"]
+            remark = macros.stash.value(macros.gettext("This cell was not run."))
+            blocks += [fenced(part.code, _header(part.code)), f"<small>{remark}</small>"]
         else:
             code = "" if part.hide in ("code", "all") else fenced(part.code, _header(part.code))
             output = macros.output(part.name, macros.step(part.name), hidden=part.hide in ("output", "all"))
             if part.fold == "all":
-                blocks.append(_folded("Code and output", f"{code}\n\n{output}"))
+                blocks.append(_folded(macros.gettext("Code and output"), f"{code}\n\n{output}"))
             else:
                 blocks += [
-                    _folded("Code", code) if part.fold == "code" else code,
-                    _folded("Output", output) if part.fold == "output" else output,
+                    _folded(macros.gettext("Code"), code) if part.fold == "code" else code,
+                    _folded(macros.gettext("Output"), output) if part.fold == "output" else output,
                 ]
     return "\n\n".join(filter(None, blocks)) + "\n"
 

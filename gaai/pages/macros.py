@@ -15,6 +15,7 @@ from jinja2 import StrictUndefined, UndefinedError
 
 from gaai.engine import Lesson, StepResult
 from gaai.engine.publication import Publication
+from gaai.engine.translations import NOTES
 from gaai.errors import GaaiError, Mistake, choose_from
 from gaai.files import read_text
 from gaai.pages.stash import Stash
@@ -34,7 +35,7 @@ class Renderer(Protocol):
 
     def problems(self, problems: Sequence[GaaiError]) -> str: ...
 
-    def notice(self, sentence: str) -> str: ...
+    def notice(self, sentence: str, title: str) -> str: ...
 
     def listing(self, code: str | None, path: str, address: str = "", label: str = "") -> str:
         """A file's code, with a link to the pinned lines if it has an address."""
@@ -109,9 +110,12 @@ class PageMacros:
     neither cog, Jinja nor Markdown ever sees what a lesson printed.
     """
 
-    def __init__(self, publication: Publication, renderer: Renderer, stash: Stash, page: str) -> None:
+    def __init__(
+        self, publication: Publication, renderer: Renderer, stash: Stash, page: str, labels: Mapping[str, str]
+    ) -> None:
         self.page, self.renderer, self.stash, self.uses = page, renderer, stash, Uses()
-        self.lesson = publication.lessons.get(page)
+        self.lesson = publication.lesson_of(page)
+        self._labels = labels
         self.unexpected: set[str] = set()  # variables that a page has, and that code in it would not mean
         self.placed: list[GaaiError] = []  # the problems that stand at their step
         self._publication = publication
@@ -120,6 +124,10 @@ class PageMacros:
         self._failed = publication.has_failed(page)
         self._stale: dict[str, None] = {}
         self.figures = self._figures(list(self._steps.values()))
+        if translation := publication.course.translations.get(page):
+            self.uses.lessons |= {self.lesson.id} if self.lesson else set()
+            for name in (translation.original, NOTES):
+                self.uses.note(publication.course.root / name)
 
     @cached_property
     def names(self) -> dict[str, Any]:
@@ -137,6 +145,10 @@ class PageMacros:
             self._failed and isinstance(cause, _NoFigure)
         ):  # a failed lesson's lack of figures is no news
             self._publication.add(self.page, problem.at(self.page, line or _running_line()))
+
+    def gettext(self, english: str) -> str:
+        """One of gaai's labels, in the page's language."""
+        return self._labels.get(english, english)
 
     def step(self, name: str) -> StepResult | None:
         """A step of the page's lesson, if it got that far."""
@@ -162,11 +174,16 @@ class PageMacros:
         return block and self.stash.block(block)
 
     def notice(self) -> str:
-        """The token of a notice on the figures that skipped steps gave, if the page has used any."""
-        if not self._stale:
-            return ""
-        sentence = f"This page uses accepted figures from expected/, since {'; and '.join(self._stale)}."
-        return self.stash.block(self.renderer.notice(sentence))
+        """The tokens of the notices on an outdated translation, and on the figures of skipped steps."""
+        gettext, notices = self.gettext, []
+        if self.page in self._publication.course.translations and self._publication.is_outdated(self.page):
+            sentence = gettext("The original has changed since this page was translated.")
+            notices.append(self.renderer.notice(sentence, gettext("Out of date.")))
+        if self._stale:
+            sentence = gettext("This page uses accepted figures from expected/, since {reason}.")
+            sentence = sentence.format(reason=gettext("; and ").join(self._stale))
+            notices.append(self.renderer.notice(sentence, gettext("Not run again.")))
+        return "\n\n".join(map(self.stash.block, notices))
 
     def show(self, name: str, code: bool = False) -> Markdown:
         """A step's output, and with `code` its function above that."""
@@ -209,14 +226,14 @@ class PageMacros:
             if quote or isinstance(label, Text)
             else label or f"<code>{as_text(name)}</code>"
         )
-        return Markdown(f'[{words}]({address} "{as_text(_describe(citation))}")')
+        return Markdown(f'[{words}]({address} "{as_text(self._describe(citation))}")')
 
     def excerpt(self, file: str, text: str = "", *, symbol: str = "", through: str = "") -> Markdown:
         """The cited lines themselves, or their link where the file is not at hand."""
         citation, address = self._resolve(_anchor(file, text, symbol, through))
         return Markdown(
             self.stash.block(
-                self.renderer.listing(citation.text, citation.place.path, address, _describe(citation))
+                self.renderer.listing(citation.text, citation.place.path, address, self._describe(citation))
             )
         )
 
@@ -276,6 +293,14 @@ class PageMacros:
         self.uses.unverified |= {anchor} & citations.unverified
         return citation, self._publication.permalink(place.path, place.first, place.last)
 
+    def _describe(self, citation: Citation) -> str:
+        place = citation.place
+        if place.last > place.first:
+            words = self.gettext("{file}, lines {first}–{last}")
+        else:
+            words = self.gettext("{file}, line {first}") if place.first else "{file}"
+        return words.format(file=place.path, first=place.first, last=place.last)
+
     def _gathering(self, macro: Callable[..., Any]) -> Callable[..., Any]:
         def call(*arguments: Any, **options: Any) -> Any:
             try:
@@ -294,13 +319,6 @@ def _anchor(*parts: object) -> Anchor:
     if (anchor.text and anchor.symbol) or (anchor.through and not (anchor.text or anchor.symbol)):
         raise Mistake("a citation starts at one text or one symbol", mend="give exactly one of the two")
     return anchor
-
-
-def _describe(citation: Citation) -> str:
-    place = citation.place
-    if place.last > place.first:
-        return f"{place.path}, lines {place.first}–{place.last}"
-    return f"{place.path}, line {place.first}" if place.first else place.path
 
 
 def cog_line(filename: str, line: int) -> int | None:

@@ -26,6 +26,7 @@ from gaai.site.build_state import BuildState
 from gaai.site.complaints import as_problem, complaints
 from gaai.site.extension import Finishing
 from gaai.site.html import HtmlRenderer
+from gaai.site.labels import labels_for
 from gaai.site.links import PageLinks
 from gaai.site.page_cache import PageCache, RenderedPage, is_predictable, navigation_digest
 from gaai.site.pages import Pages
@@ -105,8 +106,9 @@ class SiteBuild:
             page.markdown = ""
             return ""
         links.looked_up.clear()
-        self._renderer.start_page(page.url, links.relink)
-        markdown, macros = self._expander.begin(page, markdown)
+        labels = self._finishing.labels = labels_for(name, publication.course, self.config)
+        self._renderer.start_page(page.url, links.relink, labels)
+        markdown, macros = self._expander.begin(page, markdown, labels)
         entry.rendered.uses, entry.rendered.sources, entry.placed = (
             macros.uses,
             self._renderer.sources,
@@ -215,7 +217,7 @@ class SiteBuild:
                 *orphan_drift(course),
                 *(each for each in course.problems if each.file not in self.pages),
             ]
-        lesson = publication.lessons.get(entry.name)
+        lesson = publication.lesson_of(entry.name)
         running = bool(lesson and publication.comparison(lesson).result.running)
         rest = [problem for problem in problems if problem not in entry.placed]
         if banner := self._renderer.banner(rest, len(problems), running=running):

@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import mkdocs.commands.build
 from mkdocs.config import load_config
@@ -74,8 +74,8 @@ def serve(course: Course, address: str | None) -> None:
 
 def expand_pages(publication: Publication) -> None:
     """Expand the pages. Problems and citations gather in the publication."""
-    with _read(publication, Purpose()):
-        pass
+    with _read(publication, Purpose()) as (config, _):
+        _read_other_languages(config)
 
 
 def read_for_export(publication: Publication, renderer: Renderer) -> tuple[list[Page], dict[str, Path]]:
@@ -93,11 +93,12 @@ def read_for_export(publication: Publication, renderer: Renderer) -> tuple[list[
 
 def check_pages(publication: Publication) -> None:
     """Expand and render the pages, and add what MkDocs says of their links to the publication's problems."""
-    with complaints() as messages, _read(publication, Purpose()) as (config, files):
-        for file in files.documentation_pages():
-            if file.page:
-                file.page.validate_anchor_links(files=files, log_level=config.validation.links.anchors)
-    for message in messages:
+    with complaints() as messages, _read(publication, Purpose()) as (config, first):
+        for files in (first, *_read_other_languages(config)):
+            for file in files.documentation_pages():
+                if file.page:
+                    file.page.validate_anchor_links(files=files, log_level=config.validation.links.anchors)
+    for message in dict.fromkeys(messages):
         if publication.whole or message.startswith("Doc file"):
             publication.add("", as_problem(message, publication.course.config_file))
 
@@ -109,16 +110,25 @@ def _read(publication: Publication, purpose: Purpose) -> Iterator[tuple[MkDocsCo
         tempfile.TemporaryDirectory() as site,
         _mkdocs(publication, purpose, site_dir=site, strict=False) as config,
     ):
-        config = config.plugins.on_config(config)
-        config.plugins.on_pre_build(config=config)
-        files = get_files(config)
-        files.add_files_from_theme(config.theme.get_env(), config)
-        files = config.plugins.on_files(files, config=config)
-        set_exclusions(files, config)
-        config.plugins.on_nav(get_navigation(files, config), config=config, files=files)
-        for file in files.documentation_pages():
-            mkdocs.commands.build._populate_page(file.page or Page(None, file, config), config, files)
-        yield config, files
+        yield config, _read_language(config)
+
+
+def _read_language(config: MkDocsConfig) -> Files:
+    config = config.plugins.on_config(config)
+    config.plugins.on_pre_build(config=config)
+    files = get_files(config)
+    files.add_files_from_theme(config.theme.get_env(), config)
+    files = config.plugins.on_files(files, config=config)
+    set_exclusions(files, config)
+    config.plugins.on_nav(get_navigation(files, config), config=config, files=files)
+    for file in files.documentation_pages():
+        mkdocs.commands.build._populate_page(file.page or Page(None, file, config), config, files)
+    return files
+
+
+def _read_other_languages(config: MkDocsConfig) -> list[Files]:
+    languages = cast(GaaiPlugin, config.plugins["gaai"]).languages
+    return [_read_language(config) for _ in languages.others()] if languages else []
 
 
 @contextmanager

@@ -55,8 +55,8 @@ class MarkdownRenderer:
     def problems(self, problems: Sequence[GaaiError]) -> str:
         return ""  # nothing is written if there are any
 
-    def notice(self, sentence: str) -> str:
-        return f"**Not run again.** {escaped(sentence)}"
+    def notice(self, sentence: str, title: str) -> str:
+        return f"**{escaped(title)}** {escaped(sentence)}"
 
     def listing(self, code: str | None, path: str, address: str = "", label: str = "") -> str:
         language = re.sub(r"\W", "", PurePosixPath(path).suffix) or "text"

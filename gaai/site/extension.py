@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 from xml.etree.ElementTree import Element
 
@@ -13,22 +13,24 @@ from markdown.util import HTML_PLACEHOLDER_RE
 
 from gaai.pages.macros import Uses
 from gaai.pages.stash import BLOCK, TOKEN, Stash
-from gaai.site import diagrams, rich
+from gaai.site import blocks, diagrams, rich
 
 _ANNOTATION = re.compile(r"\(\d+\)")
 
 
 class Finishing(Extension):
-    """Set `relink` and `uses` for each page."""
+    """Set `relink`, `uses` and `labels` for each page."""
 
     def __init__(self, stash: Stash, *, maths: bool) -> None:
         super().__init__()
         self.stash, self.maths = stash, maths
         self.relink: Callable[[str], str] = str
         self.uses = Uses()
+        self.labels: Mapping[str, str] = {}
 
     def extendMarkdown(self, md: Markdown) -> None:
         md.treeprocessors.register(_Tree(md, self), "gaai", 6)  # before MkDocs reads ids and links
+        md.treeprocessors.register(_Exercises(md, self), "gaai-exercises", 4)  # after the headings have ids
         md.postprocessors.register(_Tokens(md, self), "gaai", -100)
         if "snippet" in md.preprocessors:
             self._note_snippets(md.preprocessors["snippet"])
@@ -77,11 +79,23 @@ class _Tree(Treeprocessor):
                 parent[index : index + 2] = notes, output
 
 
+class _Exercises(Treeprocessor):
+    def __init__(self, md: Markdown, finishing: Finishing) -> None:
+        super().__init__(md)
+        self._finishing = finishing
+
+    def run(self, root: Element) -> None:
+        labels = self._finishing.labels
+        blocks.finish_exercises(root, self._finishing.stash.as_plain, lambda words: labels.get(words, words))
+
+
 class _Tokens(Postprocessor):
     def __init__(self, md: Markdown, finishing: Finishing) -> None:
         super().__init__(md)
         self._finishing = finishing
 
     def run(self, text: str) -> str:
-        html = self._finishing.stash.as_html(diagrams.as_fences(text))
+        stash = self._finishing.stash
+        text = blocks.with_commands_to_copy(diagrams.as_fences(text), stash.as_plain)
+        html = blocks.with_descriptions(stash.as_html(text))
         return rich.with_formulas(html) if self._finishing.maths else html

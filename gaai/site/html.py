@@ -1,8 +1,7 @@
 """Steps, listings and problems as HTML."""
 
-import itertools
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.parse import quote
@@ -20,6 +19,7 @@ from gaai.pages.stash import Stash
 from gaai.runtime.events import View
 from gaai.runtime.job import Cell
 from gaai.site import live, rich
+from gaai.site.anchors import output_anchor, unique
 from gaai.site.parts import origin, parts, reproduction
 from gaai.site.rich import safe_markdown as safe_markdown
 from gaai.site.rich import verbatim as verbatim
@@ -38,22 +38,27 @@ class HtmlRenderer:
     def __init__(self, publication: Publication) -> None:
         self._publication = publication
         self._root = publication.course.root
+        self.labels: Mapping[str, str] = {}  # from English to the current page's language
         self._templates = templates(self._root)
-        self.start_page("", str)
+        self.start_page("", str, {})
 
-    def start_page(self, url: str, relink: Callable[[str], str]) -> None:
+    def start_page(self, url: str, relink: Callable[[str], str], labels: Mapping[str, str]) -> None:
         """Begin another page. `relink` mends the addresses in HTML that the author wrote."""
-        self._url, self._relink, self._ids = url, relink, itertools.count(1)
+        if labels != self.labels:
+            self.labels, self._templates = labels, templates(self._root, labels)
+        self._url, self._relink, self._ids = url, relink, set[str]()
         self.sources: dict[str, str] = {}  # the address in the site of each file that a step's link leads to
 
     def step(self, lesson: Lesson, step: StepResult) -> str:
-        shown = [(text, view and self._view(view, step)) for text, view in parts(step.output)]
+        anchor = unique(output_anchor(step.name), self._ids)
+        shown = [(text, view and self._view(view, text, step, anchor)) for text, view in parts(step.output)]
         if not (
             step.skipped
             or step.replays
             or any(view is not None or terminal.plain(text).strip() for text, view in shown)
         ):
-            return ""
+            # A session's output stands among its prompts.
+            return self._render("_link.html", anchor=anchor) if any(step.breaks) else ""
         source = None
         if step.file != lesson.page:
             address = self.sources[step.file] = _source_address(step.file, lesson)
@@ -62,9 +67,10 @@ class HtmlRenderer:
         return self._render(
             "_step.html",
             step=step,
+            anchor=anchor,
             is_cell=is_cell,
             parts=shown,
-            origin=origin(step),
+            origin=origin(step, self.labels),
             command=reproduction(lesson, step),
             source=source,
         )
@@ -76,8 +82,8 @@ class HtmlRenderer:
     def problems(self, problems: Sequence[GaaiError]) -> str:
         return self._render("_problems.html", problems=problems) if problems else ""
 
-    def notice(self, sentence: str) -> str:
-        words = f"<strong>Not run again.</strong> {escape(sentence)}"
+    def notice(self, sentence: str, title: str) -> str:
+        words = f"<strong>{escape(title)}</strong> {escape(sentence)}"
         return f'<p class="gaai-notice" data-search-exclude>{words}</p>'
 
     def banner(self, problems: Sequence[GaaiError], total: int, *, running: bool) -> str:
@@ -92,7 +98,7 @@ class HtmlRenderer:
         return fence_around(code, header)
 
     def live(self, lesson: Lesson, cell: Cell, output: str | None) -> str:
-        return live.controls(self._templates, lesson, cell, output, url=self._url, labels={})
+        return live.controls(self._templates, lesson, cell, output, url=self._url, labels=self.labels)
 
     def session_lines(self, printed: str, stash: Stash) -> list[str]:
         return [f"{stash.inline(line)}\n" if line else "\n" for line in rich.verbatim_lines(printed)]
@@ -130,7 +136,7 @@ class HtmlRenderer:
             text = error.message
         return self._render("_source.html", name=path.name, lines=text.removesuffix("\n").split("\n"))
 
-    def _view(self, view: View, step: StepResult) -> Markup:
+    def _view(self, view: View, text: str, step: StepResult, anchor: str) -> Markup:
         if view.kind in rich.RICH_VIEWS:
             return Markup(self._render("_rich.html", html=rich.RICH_VIEWS[view.kind](view.data)))
         commits = {replay.commit for replay in step.replays if replay.commit}
@@ -140,7 +146,8 @@ class HtmlRenderer:
             self._root,
             view,
             step.name,
-            id=f"gaai-view-{next(self._ids)}",
+            id=unique(f"{anchor}-view", self._ids),
+            text=text,
             permalink=lambda path, line=0: self._publication.permalink(path, line, commit=commit),
         )
 

@@ -1,30 +1,106 @@
-"""Working beside mkdocs-static-i18n, which takes pages from docs/ alone and makes each file anew."""
+"""Working beside mkdocs-static-i18n, which builds the site once a language, from the pages of docs/ alone."""
 
+import copy
+import logging
 import os
+import re
+from collections.abc import Iterator
+from typing import Any
 
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files
+from mkdocs.structure.nav import Navigation
 
 from gaai.site.setup import LessonFile
 
-
-def lend(files: Files, config: MkDocsConfig) -> dict[str, File]:
-    """Pass the lessons off as pages of docs/. Return them, and the files that are kept from it."""
-    lent = {file.src_uri: file for file in files if isinstance(file, LessonFile) or file.abs_src_path is None}
-    for name, file in lent.items():
-        files.remove(file)
-        if name.endswith(".md"):
-            files.append(File(name, config.docs_dir, config.site_dir, config.use_directory_urls))
-    return lent
+_ALTERNATE = re.compile(r'<link rel="alternate"(?= href="[^"]*" hreflang=)')
 
 
-def take_back(files: Files, lent: dict[str, File], config: MkDocsConfig) -> None:
-    """Give the plugin's copies their true sources."""
-    for name, file in lent.items():
-        if not name.endswith(".md"):
-            files.append(file)
-        elif (copy := files.src_uris.get(name)) and copy.abs_src_path == os.path.join(
-            config.docs_dir, copy.src_path
-        ):
-            copy.__class__, copy.abs_src_path, copy.src_dir = LessonFile, file.abs_src_path, file.src_dir
-            vars(copy)["edit_uri"] = file.edit_uri
+class Languages:
+    """What gaai does at MkDocs's steps on a site with that plugin. One serves the builds of all languages."""
+
+    def __init__(self, plugin: Any) -> None:
+        self._plugin = plugin
+        self._lent: dict[str, File] = {}
+        self._originals: Files = Files([])
+        self._stand_ins: dict[File, File] = {}
+        logging.getLogger("mkdocs.plugins.mkdocs_static_i18n.reconfigure").addFilter(_is_still_true)
+
+    def lend(self, files: Files, config: MkDocsConfig) -> None:
+        """Pass the lessons off as pages of docs/, and keep from the plugin the files that have no source."""
+        self._lent = {}
+        for file in [each for each in files if isinstance(each, LessonFile) or each.abs_src_path is None]:
+            name = file.src_uri + ".md" * file.src_uri.endswith(".ipynb")
+            self._lent[name] = file
+            files.remove(file)
+            if file.is_documentation_page():
+                place = config.docs_dir, config.site_dir, config.use_directory_urls
+                files.append(File(name, *place, dest_uri=file.dest_uri))
+
+    def take_back(self, files: Files, config: MkDocsConfig) -> None:
+        """Give the plugin's copies their true sources."""
+        for name, file in self._lent.items():
+            if not file.is_documentation_page():
+                files.append(file)
+            elif (made := files.src_uris.get(name)) and made.abs_src_path == os.path.join(
+                config.docs_dir, made.src_path
+            ):
+                files.remove(made)
+                made.__class__, made.src_uri = LessonFile, file.src_uri
+                made.abs_src_path, made.src_dir = file.abs_src_path, file.src_dir
+                vars(made).update({"name": file.name} if name != file.src_uri else {}, edit_uri=file.edit_uri)
+                files.append(made)
+        if self._plugin.is_default_language_build:
+            self._originals = files
+            return
+        config.theme.static_templates.discard("404.html")  # there is one, and it has been written
+        # Each gets a page of its own in this language's nav, which would otherwise rewire the original's.
+        self._stand_ins = {file: copy.copy(file) for file in self._originals.documentation_pages()}
+        for stand_in in self._stand_ins.values():
+            stand_in.page = None
+        self._lead_to_originals(files)
+
+    def _lead_to_originals(self, files: Files) -> None:
+        """Without fallback_to_default, a link or a nav entry to an untranslated page leads nowhere."""
+        own, originals = files.get_file_from_path, dict(self._originals.src_uris)
+        default = self._plugin.default_language
+
+        def find(path: str) -> File | None:
+            stem, ending = os.path.splitext(path)
+            file = own(path) or originals.get(path) or originals.get(f"{stem}.{default}{ending}")
+            return self._stand_ins.get(file, file) if file else None
+
+        vars(files)["get_file_from_path"] = find
+
+    def settle_nav(self, nav: Navigation, config: MkDocsConfig) -> None:
+        """Title the entries that lead to originals, and have the switcher lead to pages that exist."""
+        for original, stand_in in self._stand_ins.items():
+            if stand_in.page and original.page and stand_in.page.title is None:
+                vars(stand_in.page)["title"] = original.page.title
+        self._stand_ins = {}
+        if not self._plugin.is_default_language_build:
+            return
+        pages = [page.file for page in (nav.homepage, *nav.pages) if page]
+        for entry in (*self._plugin.extra_alternate, *config.extra.get("alternate", ())):
+            language = entry.get("lang")
+            versions = (getattr(file, "alternates", {}).get(language) for file in pages)
+            home = re.fullmatch(rf"(/|/.*/){language}/(index\.html)?", entry.get("link", ""))
+            if home and (first := next(filter(None, versions), None)):
+                entry["link"] = home[1] + first.url
+
+    def others(self) -> Iterator[str]:
+        """Turn the plugin to each further language, as it does by itself after a whole build."""
+        for language in self._plugin.build_languages:
+            if language != self._plugin.default_language:
+                self._plugin.current_language = language
+                yield language
+
+
+def with_marked_alternates(html: str) -> str:
+    """Material takes a plain link to another language for a site's root, and asks there for a sitemap."""
+    return _ALTERNATE.sub('<link rel="alternate translation"', html)
+
+
+def _is_still_true(record: logging.LogRecord) -> bool:
+    """gaai's script has the language switcher work under instant navigation."""
+    return "navigation.instant" not in record.getMessage()

@@ -115,7 +115,7 @@ class PageCache:
 
     def key(self, page: Page, name: str) -> str:
         """A digest of the settings, the page's text and its own lesson."""
-        lesson = self._publication.lessons.get(name)
+        lesson = self._publication.lesson_of(name)
         own = lesson and (
             lesson.notebook,
             [(each.hide, each.fold) for each in lesson.cells],

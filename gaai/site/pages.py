@@ -1,6 +1,7 @@
 """Expanding the pages that MkDocs reads, through the macros plugin if the site has it."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -45,13 +46,14 @@ class Pages:
 
     def name(self, page: Page) -> str:
         """A page's file, as problems name it."""
-        file, root = page.file.abs_src_path, self._publication.course.root
+        course = self._publication.course
+        file, root = page.file.abs_src_path, course.root
         if file is None:
             return page.file.src_uri
         name = shown_path(file, root)
         return (
             name
-            if name in self._publication.course.by_page
+            if name in course.by_page or name in course.translations
             else shown_path(Path(file).parent.resolve() / Path(file).name, root)
         )
 
@@ -61,9 +63,9 @@ class Pages:
             digest_of(self._plugin.variables.get(name, self._plugin.macros.get(name))) if self._plugin else ""
         )
 
-    def begin(self, page: Page, markdown: str) -> tuple[str, PageMacros]:
+    def begin(self, page: Page, markdown: str, labels: Mapping[str, str]) -> tuple[str, PageMacros]:
         """Do all that comes before the macros plugin's turn, and its part too where there is none."""
-        macros = PageMacros(self._publication, self._renderer, self.stash, self.name(page))
+        macros = PageMacros(self._publication, self._renderer, self.stash, self.name(page), labels)
         if macros.lesson and macros.lesson.notebook is not None:
             page.meta["render_macros"] = False
         self._text = page.file.content_string

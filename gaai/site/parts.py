@@ -1,7 +1,7 @@
 """What the site and the export have in common in showing a step."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from gaai.engine import Lesson, Output, StepResult
 from gaai.engine.chunks import whole_lines
@@ -24,25 +24,27 @@ def parts(output: Output) -> Iterator[tuple[str, View | None]]:
         position = end
 
 
-def origin(step: StepResult) -> tuple[str, str]:
+def origin(step: StepResult, labels: Mapping[str, str] | None = None) -> tuple[str, str]:
     """Where an output comes from: a word, and what there is to add."""
+
+    def gettext(english: str) -> str:
+        return (labels or {}).get(english, english)
+
     if step.skipped:
-        return "Not run again", "the accepted output"
-    varies = "; it varies from run to run" if step.rules.varies else ""
+        return gettext("Not run again"), gettext("the accepted output")
     if not step.replays:
-        return (
-            ("Varies", "this output differs from run to run")
-            if varies
-            else ("Live", "computed by the lesson's code")
-        )
+        if step.rules.varies:
+            return gettext("Varies"), gettext("this output differs from run to run")
+        return gettext("Live"), gettext("computed by the lesson's code")
     recordings = dict.fromkeys(
-        ("a historical recording" if each.historical else "a recording")
-        + (f" of commit {each.commit[:7]}" if each.commit else "")
-        + f", made on {each.date}"
+        (gettext("a historical recording") if each.historical else gettext("a recording"))
+        + (" " + gettext("of commit {commit}").format(commit=each.commit[:7]) if each.commit else "")
+        + (", " + gettext("made on {date}").format(date=each.date))
         + (f" ({each.note.rstrip('.')})" if each.note else "")
         for each in step.replays
     )
-    return "Replayed", "from " + " and ".join(recordings) + varies
+    source = gettext("from {recordings}").format(recordings=gettext(" and ").join(recordings))
+    return gettext("Replayed"), source + (gettext("; it varies from run to run") if step.rules.varies else "")
 
 
 def reproduction(lesson: Lesson, step: StepResult) -> str:

@@ -1,6 +1,6 @@
 """The MkDocs plugin: lessons run in the background while their pages are read."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -9,7 +9,7 @@ import jinja2
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
 from mkdocs.plugins import BasePlugin, CombinedEvent, event_priority
-from mkdocs.structure.files import File, Files
+from mkdocs.structure.files import Files
 from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 
@@ -18,9 +18,11 @@ from gaai.engine.publication import Publication
 from gaai.engine.runs import publishes
 from gaai.errors import GaaiError, printable, raise_any
 from gaai.runtime.libraries import compile_from_source
-from gaai.site import languages, setup
+from gaai.site import setup
+from gaai.site.anchors import Anchors
 from gaai.site.build import Purpose, SiteBuild, log
 from gaai.site.complaints import complaints
+from gaai.site.languages import Languages, with_marked_alternates
 
 if TYPE_CHECKING:
     from mkdocs.livereload import LiveReloadServer
@@ -42,6 +44,8 @@ class GaaiPlugin(BasePlugin):  # type: ignore[type-arg]
             int, SiteBuild
         ] = {}  # by their configurations; a preview holds an old and a new one
         self._open = ExitStack()
+        self._config: MkDocsConfig | None = None
+        self.languages: Languages | None = None
 
     def load_config(
         self, options: dict[str, Any], config_file_path: str | None = None
@@ -62,23 +66,31 @@ class GaaiPlugin(BasePlugin):  # type: ignore[type-arg]
 
     @event_priority(100)  # before mermaid2 looks for its script
     def on_config(self, config: MkDocsConfig) -> None:
+        i18n = config.plugins.get("i18n")
+        self._is_first_language, self._config = not (i18n and config is self._config), config
+        if self._is_first_language:
+            self.languages = Languages(i18n) if i18n else None
+            self._told: set[str] = set()
         with self._stopping():
-            self._publication = self._given or (
-                self._preview.begin(config) if self._preview else self._run_lessons(config)
-            )
+            if self._preview:
+                self._publication = self._preview.begin(config)
+            elif self._is_first_language:
+                self._publication = self._given or self._run_lessons(config)
             setup.configure(config, self._publication.course)
 
     def _add_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
         with self._stopping():
             setup.add_files(files, config, self._publication.course)
-        self._lent: dict[str, File] = languages.lend(files, config) if "i18n" in config.plugins else {}
+        if self.languages:
+            self.languages.lend(files, config)
         shown = self._preview and self._preview.build
         self._builds = {id(shown.config): shown} if shown else {}
         self._builds[id(config)] = SiteBuild(config, self._publication, self._purpose)
 
     @event_priority(-200)
     def _settle_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
-        languages.take_back(files, self._lent, config)
+        if self.languages:
+            self.languages.take_back(files, config)
         for file in files.documentation_pages():  # --dirty can't tell which pages a lesson has changed
             vars(file)["is_modified"] = lambda: True
         self._builds[id(config)].nav_complaints = self._open.enter_context(complaints())
@@ -87,10 +99,12 @@ class GaaiPlugin(BasePlugin):  # type: ignore[type-arg]
 
     @event_priority(-200)
     def on_nav(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> None:
+        if self.languages:
+            self.languages.settle_nav(nav, config)
         build = self._builds[id(config)]
         build.nav, build.nav_complaints = nav, list(build.nav_complaints)
 
-    @event_priority(50)  # before the macros plugin
+    @event_priority(60)  # before the macros plugin and mkdocs-static-i18n
     def _begin_page(self, markdown: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:
         if self._preview:
             self._preview.give_way(config)
@@ -102,21 +116,23 @@ class GaaiPlugin(BasePlugin):  # type: ignore[type-arg]
 
     on_page_markdown = CombinedEvent(_begin_page, _end_page)
 
+    def on_page_content(self, html: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> None:
+        if page.present_anchor_ids is not None:
+            page.present_anchor_ids = Anchors(page.present_anchor_ids, html)
+
     def on_env(self, env: jinja2.Environment, /, *, config: MkDocsConfig, files: Files) -> None:
         publication, problems = self._publication, self._publication.problems
         self._open.close()
-        if not self._preview:
+        if self._is_first_language and not self._preview:
             ran = [result.lesson.id for result in publication.results if not result.cached]
             names = f" ({', '.join(ran)})" if 0 < len(ran) <= 10 else ""
             log.info(
                 "gaai: %d lessons run%s, %d reused", len(ran), names, len(publication.lessons) - len(ran)
             )
-        for notice in publication.notices():
-            log.info("gaai: %s", printable(notice))
+        self._tell(map(printable, publication.notices()))
         with self._stopping():
             raise_any([] if self._preview else problems)
-        for problem in problems:
-            log.info("gaai: %s", problem)  # a warning would stop a strict server
+        self._tell(map(str, problems))
         self._builds[id(config)].prepare_theme(env, files)
 
     @event_priority(100)  # before the search plugin
@@ -124,6 +140,12 @@ class GaaiPlugin(BasePlugin):  # type: ignore[type-arg]
         if self._preview:
             self._preview.give_way(config)
         self._builds[id(config)].add_banner(page)
+
+    def on_post_page(self, output: str, /, *, page: Page, config: MkDocsConfig) -> str:
+        return with_marked_alternates(output) if self.languages else output
+
+    def on_post_template(self, output: str, /, *, template_name: str, config: MkDocsConfig) -> str:
+        return with_marked_alternates(output) if self.languages else output
 
     @event_priority(-200)
     def on_post_build(self, *, config: MkDocsConfig) -> None:
@@ -144,6 +166,13 @@ class GaaiPlugin(BasePlugin):  # type: ignore[type-arg]
         self._open.close()
         if self._preview:
             self._preview.close()
+
+    def _tell(self, texts: Iterable[str]) -> None:
+        """Once, however many languages are built. A warning would stop a strict server."""
+        for text in texts:
+            if text not in self._told:
+                self._told.add(text)
+                log.info("gaai: %s", text)
 
     def _run_lessons(self, config: MkDocsConfig) -> Publication:
         course = load_course(Path.cwd(), config_file=Path(config.config_file_path))

@@ -10,6 +10,7 @@ from mkdocs.structure.files import File, Files
 
 from gaai.engine import Course
 from gaai.engine.lessons import FOLDER, visible_files
+from gaai.engine.translations import language_of
 from gaai.errors import GaaiError, Mistake
 from gaai.files import read_text, shown_path
 from gaai.site import diagrams
@@ -17,6 +18,7 @@ from gaai.site.html import VIEWS
 
 EXTENSIONS = ("admonition", "pymdownx.details", "pymdownx.superfences")
 _ASSETS = Path(__file__).parent / "assets"
+_SCRIPTS = ("gaai", "tables", "arrival", "search", "scrolling", "languages")
 _MEDIA = {".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif", ".pdf", ".mp3", ".ogg", ".mp4", ".webm"}
 
 
@@ -74,7 +76,7 @@ def add_files(files: Files, config: MkDocsConfig, course: Course) -> None:
     for file in added:
         file.edit_uri = Path(os.path.relpath(root / file.src_uri, course.docs)).as_posix()  # type: ignore[assignment,unused-ignore]
     copies = {f"assets/{shown_path(path, root)}": path for path in _view_assets(root)}
-    copies["assets/gaai/gaai.js"] = _ASSETS / "gaai.js"
+    added.append(File.generated(config, "assets/gaai/gaai.js", content=scripts()))
     added.append(File.generated(config, "assets/gaai/gaai.css", content=styles()))
     added += [File.generated(config, name, abs_src_path=str(path)) for name, path in copies.items()]
     for file in (*added, *diagrams.files(config, root)):
@@ -87,6 +89,11 @@ def styles() -> str:
     """All of gaai's style sheets as one: gaai.css first, so that the others can override it."""
     sheets = sorted(_ASSETS.glob("*.css"), key=lambda path: (path.name != "gaai.css", path.name))
     return "\n".join(map(read_text, sheets))
+
+
+def scripts() -> str:
+    """The scripts that every page runs, as one."""
+    return "\n".join(read_text(_ASSETS / f"{name}.js") for name in _SCRIPTS)
 
 
 def media(root: Path) -> list[Path]:
@@ -102,6 +109,12 @@ def is_media(path: Path) -> bool:
 def with_lessons(nav: list[Any], course: Course) -> list[Any]:
     """Add the pages that nav doesn't list to the section of the last one that it does."""
     listed, pages = dict(_entries(nav)), dict.fromkeys(shown_path(path, course.root) for path in course.pages)
+    if default := course.default_language:  # one entry stands for a page in all its languages
+        pages = {
+            name.replace(f".{default}.md", ".md"): None
+            for name in pages
+            if language_of(name) in (None, default)
+        }
     missing = [name for name in pages if name not in listed]
     sections = [section for name, section in listed.items() if name in pages]
     if sections:
