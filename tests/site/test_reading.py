@@ -103,7 +103,11 @@ DIAGRAMS = """
 def site(browser, tmp_path_factory):
     course = Throwaway(tmp_path_factory.mktemp("reading") / "course")
     palette = [
-        {"media": f"(prefers-color-scheme: {media})", "scheme": scheme, "toggle": {"icon": "material/eye", "name": "C"}}
+        {
+            "media": f"(prefers-color-scheme: {media})",
+            "scheme": scheme,
+            "toggle": {"icon": "material/eye", "name": "C"},
+        }
         for media, scheme in (("light", "default"), ("dark", "slate"))
     ]
     features = ["navigation.instant", "content.code.copy"]
@@ -242,7 +246,12 @@ def test_what_scrolls_sideways_shows_where_there_is_more(visit):
 
 def test_without_javascript_a_diagram_gives_its_description(visit):
     text = visit("lessons/diagrams/", javascript=False).locator("article").inner_text()
-    assert "One start, nine branches." in text and "A asks B." in text and "-->" not in text and "->>" not in text
+    assert (
+        "One start, nine branches." in text
+        and "A asks B." in text
+        and "-->" not in text
+        and "->>" not in text
+    )
 
 
 def test_arrowheads_are_light_in_dark_mode(visit):
@@ -289,7 +298,9 @@ def test_long_and_wide_outputs_pass_axe(visit, path):
     page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
     page.add_script_tag(path=AXE)
     found = page.evaluate("axe.run('article', {resultTypes: ['violations']}).then(all => all.violations)")
-    assert [(each["id"], each["nodes"][0]["html"]) for each in found if each["impact"] in ("serious", "critical")] == []
+    assert [
+        (each["id"], each["nodes"][0]["html"]) for each in found if each["impact"] in ("serious", "critical")
+    ] == []
 
 
 def test_the_language_switcher_follows_instant_navigation(visit):

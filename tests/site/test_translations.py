@@ -130,7 +130,9 @@ def test_without_a_fallback_links_and_nav_lead_to_the_originals(translated):
 
 def test_a_notebook_has_a_page_in_each_language(course):
     cell = '{"cell_type": "markdown", "metadata": {}, "source": "# Notes"}'
-    course.write("books/n.ipynb", f'{{"nbformat": 4, "nbformat_minor": 4, "metadata": {{}}, "cells": [{cell}]}}')
+    course.write(
+        "books/n.ipynb", f'{{"nbformat": 4, "nbformat_minor": 4, "metadata": {{}}, "cells": [{cell}]}}'
+    )
     with_i18n(course)
     course.edit("mkdocs.yml", "- gaai\n", "- gaai: {notebooks: [books]}\n")
     course.ok("accept")

@@ -1,10 +1,12 @@
 // Arriving on a page: at a link's target, at what was searched for, or back where the reader was.
 (() => {
   const FOLDS = ".md-content details, [role=main] details";
+  const TABS = ".tabbed-set > input";
   const FILTERS = ".gaai-filter input";
   const HEADERS = ".gaai-table > thead th";
   const all = (selector) => [...document.querySelectorAll(selector)];
   let shown; // the path of the page in the window, which under instant navigation lags behind the address
+  let clicked; // the path that the last link led to
   let wanted = null; // the position that Back or Forward leads to
   let release = () => {};
 
@@ -38,6 +40,7 @@
   function remember() {
     const state = {
       open: all(FOLDS).map((fold) => fold.open),
+      tabs: all(TABS).map((tab) => tab.checked),
       filters: all(FILTERS).map((input) => input.value),
       sorts: all(HEADERS).map((header) => header.getAttribute("aria-sort")),
       y: scrollY,
@@ -49,6 +52,7 @@
     const state = stored((storage, key) => JSON.parse(storage.getItem(key)));
     if (state?.open.length === all(FOLDS).length) {
       all(FOLDS).forEach((fold, index) => (fold.open = state.open[index]));
+      all(TABS).forEach((tab, index) => state.tabs[index] && !tab.checked && tab.click());
       all(FILTERS).forEach((input, index) => type(input, state.filters[index] ?? ""));
       all(HEADERS).forEach((header, index) => {
         for (let turn = 0; turn < 2 && state.sorts[index] && header.getAttribute("aria-sort") !== state.sorts[index]; turn++) header.click();
@@ -102,16 +106,17 @@
   addEventListener("popstate", ({ state }) => {
     release();
     if (location.pathname === shown) return void (wanted = null);
+    if (location.pathname === clicked) return; // this is Material going to the link's anchor
     if (!wanted) remember();
     wanted = { y: state?.y };
   });
   addEventListener("pagehide", remember);
   addEventListener("hashchange", () => location.pathname === shown && history.state === null && arrive());
-  addEventListener("click", ({ target, isTrusted, ctrlKey, metaKey }) => {
+  addEventListener("click", ({ target, ctrlKey, metaKey }) => {
     const link = target.closest?.("a[href]");
-    if (!link || !isTrusted || ctrlKey || metaKey) return;
+    if (!link || ctrlKey || metaKey) return;
     remember();
-    wanted = null;
+    [clicked, wanted] = [link.pathname, null];
     // Under instant navigation, a link within the page changes the address with no event.
     if (link.pathname === shown && link.hash) setTimeout(() => location.hash === link.hash && arrive(), 50);
   }, true);
@@ -123,6 +128,6 @@
     if (wanted || (isFirst && (how === "back_forward" || how === "reload"))) restore(wanted?.y);
     else if (isFirst || location.hash || location.search) arrive();
     else scrollTo(0, 0);
-    wanted = null;
+    clicked = wanted = null;
   });
 })();
