@@ -125,7 +125,6 @@ class PageMacros:
         self._stale: dict[str, None] = {}
         self.figures = self._figures(list(self._steps.values()))
         if translation := publication.course.translations.get(page):
-            self.uses.lessons |= {self.lesson.id} if self.lesson else set()
             for name in (translation.original, NOTES):
                 self.uses.note(publication.course.root / name)
 

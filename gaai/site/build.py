@@ -191,7 +191,7 @@ class SiteBuild:
             File.generated(self.config, address, content=self._renderer.source(file))
             for file, address in entry.rendered.sources.items()
         ]
-        if lesson := self.publication.lessons.get(entry.name):
+        if lesson := self.publication.lesson_of(entry.name):
             result = self.publication.comparison(lesson).result
             added += (needed := [*live.files_for(self.config, self.publication.course, result, self.files)])
             entry.is_live = bool(needed)

@@ -25,6 +25,7 @@ from gaai.engine.expected import FOLDER as EXPECTED
 from gaai.engine.lessons import FOLDER as LESSONS
 from gaai.engine.lessons import read_lesson
 from gaai.engine.publication import Publication
+from gaai.engine.translations import read_translation
 from gaai.errors import CannotRun, GaaiError
 from gaai.files import shown_path
 from gaai.runtime.libraries import is_authors, is_library
@@ -214,9 +215,11 @@ class Preview:
         return {path for path in used if path.startswith(folders)}
 
     def _read_again(self, page: str) -> list[Lesson]:
-        course, before = self._course, self._course.by_page.get(page)
+        course, before, path = self._course, self._course.by_page.get(page), self._course.root / page
         try:
-            lesson = read_lesson(course.root, course.root / page, course.docs)
+            translation = read_translation(course.root, path, course.docs, course.default_language)
+            self._all_stale |= translation != course.translations.get(page)
+            lesson = None if translation else read_lesson(course.root, path, course.docs)
         except GaaiError:
             lesson, self._all_stale = None, True
         if (lesson and lesson.id) != (before and before.id) or any(

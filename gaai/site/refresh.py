@@ -68,7 +68,7 @@ class FinishedSite:
     def lesson_at(self, address: str) -> Lesson | None:
         """The lesson that the page at an address shows."""
         build, name = self._places[address]
-        return build.publication.lessons.get(name)
+        return build.publication.lesson_of(name)
 
     def users_of(self, paths: Iterable[str]) -> set[str]:
         """The pages that used one of these files."""
@@ -166,7 +166,7 @@ class FinishedSite:
         self.sought |= {path for path, found in entry.links.looked_up.items() if found is None}
         for path in _files_used(entry):
             self.file_users[path].add(address)
-        own = build.publication.lessons.get(entry.name)
+        own = build.publication.lesson_of(entry.name)
         for lesson in {*uses.lessons, own.id} if own else uses.lessons:
             self.lesson_users[lesson].add(address)
         for target in entry.rendered.anchor_links:

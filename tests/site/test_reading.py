@@ -10,7 +10,8 @@ from tests.throwaway import Throwaway
 RUNNER = """
     @step
     def rows():
-        table(["#", "word", "count"], [(n, "zebra" if n == 70 else f"word{n} " * 4, n + 7) for n in range(11, 91)])
+        rows = [(n, "zebra" if n == 70 else f"word{n} " * 4, n + 7) for n in range(11, 91)]
+        table(["#", "word", "count"], rows)
 
     @step
     def numbers():

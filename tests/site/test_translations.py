@@ -182,7 +182,8 @@ def test_a_shipped_language_has_every_label_and_no_other(language):
 
 @pytest.mark.parametrize("template", sorted(ROOT.glob("gaai/site/templates/*")), ids=lambda path: path.name)
 def test_no_template_has_words_outside_gettext(template):
-    text = re.sub(r"(?s)\{\{.*?\}\}|\{%.*?%\}|\{#.*?#\}", "", template.read_text("utf-8"))
+    jinja = r"(?s)\{% set \w+ %\}.*?endset %\}|\{\{.*?\}\}|\{%.*?%\}|\{#.*?#\}"
+    text = re.sub(jinja, "", template.read_text("utf-8"))
     text = re.sub(r"(?s)<(style|script)\b.*?</\1>", "", text)
     spoken = re.findall(r'\b(?:aria-label|title|alt|placeholder)="([^"]*)"', text)
     assert not re.findall("[A-Za-z]{2,}", " ".join([words(text), *spoken]))
