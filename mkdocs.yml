@@ -1,6 +1,7 @@
 site_name: gaai
 site_description: A course on a real chatbot, and the generator that keeps its every claim computed.
 site_url: !ENV [SITE_URL, "http://127.0.0.1:8000/"]
+repo_url: !ENV REPO_URL
 copyright: MIT licence. Guitar Alchemist is © 2021 GuitarAlchemist, also under the MIT licence.
 
 theme:

@@ -14,6 +14,7 @@ _MOVED = {
     "gaai.steps.lesson": "gaai.runtime.process",
     "gaai.cli.console": "gaai.console",
     "gaai.gate": "gaai.ga.gate",
+    "gaai.gate.corpus": "gaai.ga.gate.corpus gaai.ga.gate.ga_format",
     "gaai.gate.document": "gaai.documents",
     "gaai.gate.reply": "gaai.ga.gate.first_reply",
     "gaai.lab": "gaai.ga.lab",

@@ -4,7 +4,7 @@ import inspect
 import json
 import re
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import AbstractContextManager, ExitStack
 
 from gaai import pinned, shared, step, table, view
@@ -18,6 +18,7 @@ from gaai.ga.music import Chord, from_vextab, spell
 from gaai.ga.probe import Chatbot, Reply, chatbot, launch
 from gaai.ga.studies import lab_corpus, lab_exercises
 from gaai.ga.studies.lab_model import stand_in
+from gaai.ga.studies.lab_replies import gist, route, sentence, show_change
 from gaai.ga.studies.messages import ALGEBRA, MESSAGES, RELATIVE_MINOR, RESOLUTION, VOICINGS
 
 Figures = Mapping[str, object]
@@ -142,7 +143,7 @@ def corpus() -> Figures:
 
 @step
 def exercise_skill_source() -> None:
-    print(inspect.getsource(lab_exercises.tritone_substitute.compute), end="")
+    print(inspect.getsource(lab_exercises.tritone), end="")
 
 
 @step
@@ -153,13 +154,12 @@ def exercise_skill() -> None:
 
 @step
 def exercise_guard_source() -> None:
-    print(inspect.getsource(lab_exercises.has_set_characters), end="")
+    print(inspect.getsource(lab_exercises.greedy), end="")
 
 
 @step
 def exercise_guard() -> None:
-    messages = ("Give me a 251 in Bb", "What chord is C Eb Gb Bbb?", "What chord is 022100?")
-    show_change(messages, Lab(guards=(*GUARDS, lab_exercises.GREEDY)))
+    show_change(lab_exercises.lost, Lab(guards=(*GUARDS, lab_exercises.GREEDY)))
 
 
 @step
@@ -187,27 +187,3 @@ def show_beside(message: str) -> None:
             *(f"  | {line}".rstrip() for line in side["text"].split("\n")),
         ]
     view("beside", {"message": message, "sides": sides}, text="\n".join(lines))
-
-
-def show_change(messages: Sequence[str], changed: Lab) -> None:
-    """What the lab says as it is, and once changed. Neither needs a server."""
-    for message in messages:
-        print(message)
-        for when, lab in (("before", Lab()), ("after", changed)):
-            reply = Reply(*contract.chat(lab, message, Trace()))
-            print(f"  {when:<6}  {reply.agent or f'HTTP {reply.status}'}: {gist(reply)}")
-
-
-def route(reply: Reply) -> str:
-    """The status, and for an answer who gave it."""
-    return f"HTTP {reply.status}" + (f", {reply.agent} by {reply.routing_method}" if reply.agent else "")
-
-
-def sentence(reply: Reply) -> str:
-    """The answer, or what an error says."""
-    return reply.answer or reply.complaint
-
-
-def gist(reply: Reply) -> str:
-    """Its first line, without Markdown."""
-    return re.sub("[*`]", "", sentence(reply).split("\n")[0])

@@ -9,8 +9,9 @@ from gaai.ga.studies.gate_study import routes
 from gaai.ga.studies.gate_study.corpora import GA, elsewhere, ga_corpus
 from gaai.ga.studies.gate_study.evidence import show_answer
 from gaai.ga.studies.messages import ERROR_SENTENCE, RELATIVE_MINOR
+from gaai.ga.studies.recorded import ask
 from gaai.ga.studies.routing_study import beside_lab
-from gaai.ga.studies.routing_study.decisions import Decision, ask, decisions, labels, steered
+from gaai.ga.studies.routing_study.decisions import Decision, decisions, labels, steered
 from gaai.ga.studies.routing_study.report import read_report
 
 Figures = Mapping[str, object]

@@ -3,8 +3,10 @@
 import pytest
 
 from gaai.engine import load_course, run_lessons
+from gaai.engine.cells import read_cells
 from gaai.ga.probe import Reply
 from gaai.ga.studies.host_study.paths import path
+from gaai.ga.studies.messages import MESSAGES
 from tests.conftest import ROOT
 from tests.throwaway import gaai
 
@@ -40,6 +42,11 @@ def test_mended_tablature_in_the_recording_changes_the_verdict_and_is_drift(copy
 )
 def test_the_paths_that_a_host_with_a_model_would_take(agent, ending):
     assert path(Reply(200, {"agentId": agent}))[-2:] == ending
+
+
+def test_the_first_four_choices_of_the_form_are_the_lessons_messages():
+    cell, *_ = read_cells((ROOT / "lessons/l4.md").read_text("utf-8"), "l4.md")
+    assert cell.live.fields[0].choices[:4] == MESSAGES
 
 
 def test_a_replayed_lesson_is_cached(copy):

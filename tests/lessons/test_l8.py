@@ -6,11 +6,14 @@ from pathlib import Path
 
 import pytest
 
+from gaai.engine.cells import read_cells
 from gaai.ga.gate import CORPUS_PATH, Gate, load_corpus
 from gaai.ga.gate.signatures import FOLDER, folder_signatures
 from gaai.ga.lab.chatbot import Lab, NeedsModel
 from gaai.ga.lab.trace import Trace
 from gaai.ga.studies.gate_study.looseness import semitone_higher
+from gaai.ga.studies.gate_study.playground import entry_of, moved
+from gaai.ga.studies.recorded import ask
 from tests.throwaway import gaai
 
 ROOT = Path(__file__).parents[2]
@@ -109,6 +112,31 @@ def test_the_exam_accepts_right_answers_in_the_words_of_the_lab(exam):
 
 def test_a_semitone_higher_moves_whole_symbols_and_no_words():
     assert semitone_higher("Add Bb7, E♭ or B to Cm7b5 in c major.") == "Add B7, E or C to C#m7b5 in c major."
+
+
+def test_moving_by_no_semitones_keeps_the_spelling_and_moving_down_uses_flats():
+    assert [moved("Bb7 or E", semitones) for semitones in (0, -1, 6)] == ["Bb7 or E", "A7 or Eb", "E7 or A#"]
+
+
+def test_the_forms_start_from_the_strings_and_the_answers_that_the_page_says(ga_checkout, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    monkeypatch.setattr("gaai.runtime.session.current.replays", [])
+    corpus = load_corpus((ga_checkout / CORPUS_PATH).read_text(encoding="utf-8"))
+    cells = read_cells(read("lessons/l8.md"), "l8.md")
+    cells += tuple(cell.exercise.starter for cell in cells if cell.exercise)
+    bananas, drop_c, _, typo, formulas = (
+        {field.name: field.value for field in cell.live.fields} for cell in cells if cell.live
+    )
+    for form, number in (bananas, 31), (drop_c, 51), (typo, 26):
+        strings = entry_of(**{name: value for name, value in form.items() if "contains" in name}).expected
+        assert strings == corpus.entry(number).expected
+    assert Gate().read(corpus.entry(31), bananas["answer"]).passed
+
+    def answer(number):
+        return ask("steered", corpus.entry(number).prompt, corpus.entry(number).routes_to).answer
+
+    assert all(piece in answer(51) for piece in drop_c["answer"].split("\n"))
+    assert f"`{formulas['whole_tone']}`" in answer(38) and f"`{formulas['diminished']}`" in answer(39)
 
 
 def test_no_line_of_the_page_starts_with_a_prompts_number():

@@ -6,7 +6,8 @@ import sys
 import pytest
 
 from gaai.ga.probe import read_recording
-from gaai.ga.studies.routing_study.decisions import ask, decisions
+from gaai.ga.studies.recorded import ask
+from gaai.ga.studies.routing_study.decisions import decisions
 from tests.conftest import ROOT
 from tests.throwaway import gaai
 
@@ -20,7 +21,7 @@ def in_the_course(monkeypatch):
 def test_without_a_checkout_only_the_steps_on_gas_files_are_skipped(tmp_path):
     check = gaai(ROOT, "check", "routing", "--allow-missing", GAAI_CHECKOUT=str(tmp_path))
     assert check.code == 0, check.text
-    assert "routing: 5 of 23 steps were not run again" in check.text
+    assert "routing: 5 of 22 steps were not run again" in check.text
 
 
 def test_a_label_that_is_not_gas_fails_the_lesson(copy, ga_checkout):
@@ -38,11 +39,11 @@ def test_the_logged_scores_predict_who_answered(scenario):
     assert all(row.top.score >= 0.64 and row.reply.agent == row.top.intent for row in answered)
 
 
-@pytest.mark.parametrize("scenario", ["routed", "steered-routing-prompts"])
+@pytest.mark.parametrize("scenario", ["no-model", "routed", "steered-routing-prompts"])
 def test_the_cells_get_the_replies_that_the_probe_replays(scenario):
     for message, intent, reply in read_recording(f"recordings/{scenario}.json").exchanges():
         ours = ask(scenario, message, intent)
-        assert (ours.status, ours.body, ours.candidates) == (reply.status, reply.body, reply.candidates)
+        assert ours == reply
 
 
 def test_the_cells_data_needs_the_standard_library_alone():

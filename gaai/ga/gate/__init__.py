@@ -2,6 +2,8 @@
 
 corpus = load_corpus(text)
 print(Gate().read(corpus.entry(1), "Ionian, Dorian"))  # too short (14 < 200 chars)
+
+The names here need the standard library alone until a corpus is loaded, so the gate also runs in a browser.
 """
 
 from gaai.ga.gate.checks import BANNED_PHRASES, DEGRADED_MARKERS, Check, Failure, Reading

@@ -6,7 +6,8 @@ from pathlib import Path
 from gaai.errors import Mistake
 from gaai.files import decode
 from gaai.ga.gate.checks import DEGRADED_MARKERS
-from gaai.ga.gate.corpus import Corpus, corpus_of, parse_strings
+from gaai.ga.gate.corpus import Corpus
+from gaai.ga.gate.ga_format import corpus_of, parse_strings
 from gaai.ga.gate.inputs import MAX_CORPUS_MB, read_limited
 from gaai.ga.gate.matchers import strict, substring
 from gaai.ga.gate.promptfoo import is_promptfoo, load_promptfoo

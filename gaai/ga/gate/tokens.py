@@ -2,11 +2,16 @@
 
 import re
 
-import regex
-
 _SIGNS = "#♯♭°ø+"
 
-TOKEN = regex.compile(rf"[\p{{L}}\p{{Nd}}{_SIGNS}]+")
+# To `re`, ² and Ⅳ are characters of a word, though they are neither letters nor digits.
+_NUMERALS = "".join(
+    each
+    for each in filter(str.isnumeric, map(chr, range(0x20000)))
+    if not (each.isalpha() or each.isdecimal())
+)
+
+TOKEN = re.compile(rf"(?:[^\W_{_NUMERALS}]|[{_SIGNS}])+")
 NOTE_OR_CHORD = re.compile(
     r"""(?P<root>[A-G][#b♯♭]?)
         (?P<suffix>(?:maj|min|dim|aug|sus|add|mMaj|m|M|ø|°|\+)? \d* (?:(?:[#b♯♭]|sus|add)\d+)*)""",

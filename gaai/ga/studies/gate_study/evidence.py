@@ -3,16 +3,19 @@
 import itertools
 import re
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from gaai import view
 from gaai.ga.gate import Gate, Match
-from gaai.ga.probe import LogEntry
-from gaai.ga.studies.gate_study.asked import Asked
+from gaai.ga.log import LogEntry
+
+if TYPE_CHECKING:  # It imports the probe, which a browser can't.
+    from gaai.ga.studies.gate_study.asked import Asked
 
 LINES_PRINTED = 6
 
 
-def show_pass(asked: Asked, gate: Gate) -> None:
+def show_pass(asked: "Asked", gate: Gate) -> None:
     """Show an answer under its verdict, and where each string matched."""
     show_answer(f"{asked.title}: {asked.read(gate)}", asked.answer, gate.matches(asked.entry, asked.answer))
 

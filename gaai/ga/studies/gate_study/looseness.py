@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from gaai.ga.gate import Gate, Verdict
-from gaai.ga.gate.tokens import NOTE_OR_CHORD, TOKEN, is_note_or_chord, tokens
-from gaai.ga.music import Note
+from gaai.ga.gate.tokens import is_note_or_chord, tokens
 from gaai.ga.studies.gate_study.asked import Asked, AskedCorpus
+from gaai.ga.studies.gate_study.playground import moved
 
 
 @dataclass(frozen=True)
@@ -69,10 +69,4 @@ def semitone_higher(text: str) -> str:
     >>> semitone_higher("Bb7 resolves to Eb, or to Cm.")
     'B7 resolves to E, or to C#m.'
     """
-    return TOKEN.sub(lambda token: _raised(token[0]), text)
-
-
-def _raised(token: str) -> str:
-    if not (symbol := NOTE_OR_CHORD.fullmatch(token)):
-        return token
-    return f"{Note.from_pitch_class(Note.parse(symbol['root']).pitch_class + 1)}{symbol['suffix']}"
+    return moved(text, 1)

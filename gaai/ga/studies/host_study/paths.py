@@ -3,7 +3,8 @@
 import itertools
 from collections.abc import Sequence
 
-from gaai.ga.probe import Reply
+from gaai import view
+from gaai.ga.reply import Reply
 
 STAGES = {
     "hooks": "Hooks",
@@ -64,6 +65,27 @@ def path(reply: Reply) -> list[str]:
 def describe(stages: Sequence[str]) -> str:
     """A path in words."""
     return " → ".join(STAGES[stage] for stage in stages)
+
+
+def show_path(message: str, reply: Reply) -> None:
+    """Every stage with its ways out, and which of them this message took."""
+    stages = path(reply)
+    taken = set(itertools.pairwise(stages))
+    rows = [
+        {
+            "name": STAGES[stage],
+            "reached": stage in stages,
+            "exits": [
+                {"when": when, "to": "" if end in _ATTEMPTS else STAGES[end], "taken": (start, end) in taken}
+                for (start, end), when in _EDGES.items()
+                if start == stage
+            ],
+        }
+        for stage in _ATTEMPTS
+    ]
+    said = (reply.answer or reply.complaint).partition("\n")[0]
+    data = {"message": message, "stages": rows, "status": reply.status, "said": said}
+    view("path", data, text=f"{message}\n{describe(stages)}\n{said}")
 
 
 def flowchart(paths: Sequence[Sequence[str]]) -> str:

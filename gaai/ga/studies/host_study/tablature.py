@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from gaai import view
-from gaai.ga.music import Chord, Voicing, from_vextab, spell
+from gaai.ga.music import Chord, NotMusic, Voicing, from_vextab, spell
 from gaai.ga.music.fretboard import StringOrder
 
 _SHAPE = re.compile(r"\*\*(?P<name>[^*\n]+)\*\*[^`\n]*`(?P<diagram>[\dx-]+)`.*\n```vextab\n(?P<tab>.+)\n```")
+_STRING_NAMES = ("6, low E", "5, A", "4, D", "3, G", "2, B", "1, high E")
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,22 @@ def show_shape(shape: Shape) -> None:
         f"{title}: {shape.notes(each)}, which is {shape.verdict(each)}" for title, each in readings.items()
     )
     view("fretboards", [_board(shape, title, each) for title, each in readings.items()], text=text)
+
+
+def show_reading(diagram: str, chord: str, first: StringOrder) -> None:
+    """A diagram as it sounds when its first item is taken for the high or for the low E string."""
+    shape = Shape(chord.strip(), diagram.strip(), "")
+    try:
+        voicing = shape.read(first)
+        board = _board(shape, f"The diagram {shape.diagram}, from the {first} E", voicing)
+    except NotMusic as error:
+        print(f"I can't draw that: {error}.")
+        return
+    strings = [
+        {"name": name, **string} for name, string in zip(_STRING_NAMES, board["strings"], strict=True)
+    ][:: 1 if first == "low" else -1]
+    text = f"{board['title']}: {board['notes']}, which is {board['verdict']}"
+    view("reading", {"board": board, "items": strings}, text=text)
 
 
 def _board(shape: Shape, title: str, voicing: Voicing) -> dict[str, Any]:

@@ -42,9 +42,7 @@ def show_totals(pairs: Sequence[Pair]) -> dict[str, int]:
         (name, len(group), sum(each.ga_answers for each in group), sum(each.lab_answers for each in group))
         for name, group in (groups | {"all": list(pairs)}).items()
     ]
-    table(
-        ("GA's intent", "questions", "GA answers", "the lab answers"), rows, caption="Answers, not refusals"
-    )
+    table(("GA's intent", "questions", "GA", "the lab"), rows, caption="Answers, not refusals")
     return {
         "lab_answers": sum(each.lab_answers for each in pairs),
         "lab_refuses": sum(not each.lab_answers for each in pairs),

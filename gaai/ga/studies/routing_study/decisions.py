@@ -1,14 +1,11 @@
 """GA's routing prompts, and what its host did with each."""
 
-import functools
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from gaai import CannotRun, replayed
 from gaai.ga.reply import Candidate, Reply
-from gaai.runtime.session import current
+from gaai.ga.studies.recorded import ask
 
 PROMPTS_PATH = "lessons/routing-prompts.json"
 STEERED = "steered-routing-prompts"
@@ -56,29 +53,3 @@ def steered() -> list[Decision]:
         for prompt, intent in labels().items()
         if intent
     ]
-
-
-def ask(scenario: str, message: str, intent: str | None = None) -> Reply:
-    """As `chatbot(scenario).ask`, without the log. Replay skips the probe, which a browser can't import."""
-    if current.live:
-        from gaai.ga.probe import chatbot
-
-        return chatbot(scenario).ask(message, intent)
-    file = f"recordings/{scenario}.json"
-    made, replies = _read(file) if Path(file).is_file() else ({}, {})
-    if (message, intent) not in replies:
-        mend = "gaai record --host-command COMMAND"
-        raise CannotRun(f"{message!r} was never recorded", file=file, mend=mend)
-    replayed(file, commit=made["commit"], date=made["date"], note=made.get("note", ""))
-    return replies[message, intent]
-
-
-@functools.cache
-def _read(file: str) -> tuple[dict[str, Any], dict[tuple[str, str | None], Reply]]:
-    document, replies = json.loads(Path(file).read_bytes()), {}
-    for line in document["exchanges"]:
-        stored = document["replies"][line["reply"]]
-        ranked = tuple(Candidate(**each) for each in line.get("candidates", ()))
-        reply = Reply(stored["status"], stored["body"], candidates=ranked)
-        replies[line["body"]["message"], line.get("intent")] = reply
-    return document["provenance"], replies
