@@ -49,6 +49,8 @@ nav:
           - manual/pin.md
           - manual/services.md
           - manual/cache.md
+          - manual/reading.md
+          - manual/translations.md
       - Reference:
           - manual/commands.md
           - manual/settings.md

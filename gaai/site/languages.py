@@ -10,6 +10,7 @@ from typing import Any
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files
 from mkdocs.structure.nav import Navigation
+from mkdocs.structure.pages import Page
 
 from gaai.site.setup import LessonFile
 
@@ -24,7 +25,9 @@ class Languages:
         self._lent: dict[str, File] = {}
         self._originals: Files = Files([])
         self._stand_ins: dict[File, File] = {}
-        logging.getLogger("mkdocs.plugins.mkdocs_static_i18n.reconfigure").addFilter(_is_still_true)
+        self._home: Page | None = None
+        for module in ("plugin", "reconfigure"):
+            logging.getLogger(f"mkdocs.plugins.mkdocs_static_i18n.{module}").addFilter(_is_still_true)
 
     def lend(self, files: Files, config: MkDocsConfig) -> None:
         """Pass the lessons off as pages of docs/, and keep from the plugin the files that have no source."""
@@ -73,13 +76,15 @@ class Languages:
         vars(files)["get_file_from_path"] = find
 
     def settle_nav(self, nav: Navigation, config: MkDocsConfig) -> None:
-        """Title the entries that lead to originals, and have the switcher lead to pages that exist."""
+        """Title the entries that lead to originals, and have the logo and the switcher lead somewhere."""
         for original, stand_in in self._stand_ins.items():
             if stand_in.page and original.page and stand_in.page.title is None:
                 vars(stand_in.page)["title"] = original.page.title
         self._stand_ins = {}
         if not self._plugin.is_default_language_build:
+            nav.homepage = nav.homepage or self._home
             return
+        self._home = nav.homepage
         pages = [page.file for page in (nav.homepage, *nav.pages) if page]
         for entry in (*self._plugin.extra_alternate, *config.extra.get("alternate", ())):
             language = entry.get("lang")
@@ -102,5 +107,5 @@ def with_marked_alternates(html: str) -> str:
 
 
 def _is_still_true(record: logging.LogRecord) -> bool:
-    """gaai's script has the language switcher work under instant navigation."""
-    return "navigation.instant" not in record.getMessage()
+    """With gaai, the switcher works under instant navigation, and a language can do without a home page."""
+    return not re.search("navigation.instant|Could not find a homepage", record.getMessage())

@@ -5,11 +5,15 @@ import re
 
 import pytest
 import yaml
+from playwright.sync_api import expect
 
 from gaai.engine import load_course
 from gaai.engine.translations import NOTES
 from gaai.site.labels import LOCALES, labels
+from tests.browsing import published
 from tests.conftest import ROOT
+from tests.site.serving import serving
+from tests.site.test_live_pages import press, with_pyodide
 from tests.throwaway import outputs, words
 
 RUNNER = """
@@ -126,6 +130,70 @@ def test_without_a_fallback_links_and_nav_lead_to_the_originals(translated):
     french = course.read(built[0])
     assert '<a href="../../../lessons/b/#only-in-english">suite' in french and "Only in English" in french
     assert 'href="/fr/lessons/a/" hreflang="fr"' in course.read("site/lessons/b/index.html")
+
+
+def test_a_language_needs_no_home_page_of_its_own(translated):
+    with_i18n(translated, fallback_to_default=False)
+    translated.built()
+    logo = re.search('<a href="([^"]*)"[^>]*md-logo', translated.read("site/fr/lessons/a/index.html"))
+    assert logo[1] == "../../.."
+
+
+@pytest.mark.slow
+def test_a_preview_follows_a_translation_its_original_and_their_run(translated):
+    course, french = translated, "fr/lessons/a/"
+    with_i18n(course, fallback_to_default=False)
+    course.ok("accept")
+    with serving(course) as server:
+        course.edit("lessons/a.fr.md", "Voici", "Voilà")
+        assert "Source de cette étape" in server.shows("Voilà 36.", french)
+        course.edit("lessons/a.md", "It is", "It was")
+        assert "Source of this step" in server.shows("It was 36.")
+        server.shows("Traduction à revoir", french)
+        course.edit("lessons/a.py", "36", "37")
+        server.shows("Voilà 37.", french)
+        course.edit("lessons/a.md", "6 * 7", "7 * 7")
+        server.shows("this cell differs", french)
+        assert server.log.read_text("utf-8").count("Building 'en'") == 1
+
+
+@pytest.mark.slow
+def test_live_cells_and_exercises_work_on_a_translated_page(course, visit, tmp_path):
+    page = """
+        ~~~python run live fields="size"
+        size = 9
+        import gaai
+        gaai.table(["n"], [[n] for n in range(size)])
+        ~~~
+
+        !!! exercise
+            ~~~python starter
+            six = 5
+            ~~~
+            ~~~python check
+            assert six == 6
+            ~~~
+            ??? solution
+                ~~~python run
+                six = 6
+                ~~~
+    """
+    with_pyodide(course)
+    with_i18n(course, fallback_to_default=False)
+    course.edit("mkdocs.yml", "- gaai\n", "- gaai: {labels: {fr: {size: taille}}}\n")
+    course.cells(page)
+    course.cells(page, name="a.fr")
+    course.ok("accept")
+    with published(course.root, tmp_path / "www") as address:
+        french = visit(f"{address}fr/lessons/a/")
+        cell, exercise = (french.locator("gaai-live:defined").nth(number) for number in range(2))
+        cell.get_by_label("taille").fill("12")
+        press(cell, "Exécuter", "passed").get_by_label("Filtrer les lignes").fill("#11")
+        expect(cell.locator(".gaai-live-output .gaai-filter")).to_contain_text("1 sur 12")
+        press(exercise, "Vérifier", "unmet")
+        french.get_by_label("Votre réponse").fill("six = 6")
+        exercise.get_by_role("button", name="Vérifier").click()
+        expect(exercise.get_by_role("status")).to_have_text("Résolu.")
 
 
 def test_a_notebook_has_a_page_in_each_language(course):
