@@ -11,6 +11,7 @@ from typing import Any
 
 from gaai.errors import Mistake, choose_from
 from gaai.runtime.blame import cell_file, traceback_text
+from gaai.runtime.commands import Printed
 from gaai.runtime.display import display
 from gaai.runtime.executor import Step, awaited, is_of, raised_nothing, raising
 from gaai.runtime.job import Cell, Job
@@ -59,7 +60,8 @@ class Cells:
         after = cell.code.split("\n")[(last.end_lineno or 1) - 1].encode()[last.end_col_offset :]
         if value is not None and not after.lstrip().startswith(b";"):
             self._names["_"] = value
-            display(value)
+            if not isinstance(value, Printed):
+                display(value)
 
     def _pycon(self, cell: Cell) -> None:
         raised = False

@@ -10,6 +10,10 @@ from gaai.errors import CannotRun, Mistake
 from gaai.runtime.plain import require
 
 
+class Printed(str):
+    """A text that is on the page already, and so isn't shown again as a cell's last value."""
+
+
 def command(line: str | Sequence[str | os.PathLike[str]], *, status: int = 0, cwd: str | None = None) -> str:
     """Print a command and its output, and return the output. Another exit status than `status` fails.
 
@@ -52,7 +56,7 @@ def command(line: str | Sequence[str | os.PathLike[str]], *, status: int = 0, cw
             f"`{shown}` exited with status {process.returncode}, not {status}",
             mend=f"correct the command, or pass status={process.returncode} if that is what the lesson shows",
         )
-    return output
+    return Printed(output)
 
 
 def _quoted(argument: str | os.PathLike[str]) -> str:

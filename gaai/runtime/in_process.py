@@ -5,6 +5,7 @@ import sys
 import warnings
 from collections.abc import Callable
 from contextlib import redirect_stderr, redirect_stdout
+from typing import Any
 
 from gaai.runtime.blame import Blame
 from gaai.runtime.cells import Cells
@@ -24,51 +25,54 @@ class MemoryJournal:
     def __init__(self, limit: int, heard: Callable[[str, str], None]) -> None:
         self.events: list[Event] = []
         self.step = ""
-        self._parts: list[list[str]] = [[]]
+        self._parts = [bytearray()]
         self._room, self._heard = limit, heard
 
     @property
     def segments(self) -> list[str]:
-        return ["".join(part) for part in self._parts]
+        return [part.decode(errors="backslashreplace") for part in self._parts]
 
     def tell(self, event: Event) -> None:
         self.events.append(event)
         self.step = event.name if isinstance(event, Started) else self.step
 
     def mark(self) -> int:
-        self._parts.append([])
+        self._parts.append(bytearray())
         return len(self._parts) - 1
 
-    def write(self, text: str) -> int:
+    def write(self, data: bytes) -> None:
         """Add to the segment that is open."""
-        kept = text[: self._room].encode(errors="backslashreplace").decode()
-        self._parts[-1].append(kept)
-        self._heard(self.step, kept)
-        self._room = max(self._room - len(text), 0)
+        kept = data[: self._room]
+        self._parts[-1] += kept
+        self._heard(self.step, kept.decode(errors="replace"))
+        self._room -= len(kept)
         if not self._room:
             raise TooMuchOutput
-        return len(text)
 
 
-class _Output(io.TextIOBase):
-    encoding = "utf-8"
-
-    def __init__(self, journal: MemoryJournal) -> None:
-        self._journal = journal
+class _Output(io.RawIOBase):
+    journal: MemoryJournal
 
     def writable(self) -> bool:
         return True
 
-    def write(self, text: str) -> int:
-        return self._journal.write(text)
+    def write(self, data: Any) -> int:
+        self.journal.write(bytes(data))
+        return len(data)
+
+
+# One stream for all runs, since a logging handler keeps the one that it was made with.
+_BYTES = _Output()
+_STREAM = io.TextIOWrapper(_BYTES, "utf-8", "backslashreplace", "\n", write_through=True)  # type: ignore[type-var,unused-ignore]
 
 
 def run_here(job: Job, journal: MemoryJournal, blame: Blame) -> None:
-    """Run a job's cells in a new namespace."""
-    program, output = sys.modules["__main__"], _Output(journal)
+    """Run a job's cells in a new namespace, with nothing to read as their input."""
+    before, _BYTES.journal = (sys.modules["__main__"], sys.stdin), journal
+    sys.stdin = io.StringIO()
     try:
-        with redirect_stdout(output), redirect_stderr(output), warnings.catch_warnings(action="ignore"):
+        with redirect_stdout(_STREAM), redirect_stderr(_STREAM), warnings.catch_warnings(action="ignore"):
             execute(Cells(job).steps(), journal, blame, None)
     finally:
-        sys.modules["__main__"] = program
+        sys.modules["__main__"], sys.stdin = before
     journal.tell(Ended(Observed(), Lock(""), []))

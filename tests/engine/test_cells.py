@@ -191,3 +191,8 @@ def test_a_page_as_windows_saves_it_has_the_same_cells(course, encoding):
     course.accept()
     course.write("lessons/a.md", course.read("lessons/a.md").replace("\n", "\r\n").encode(encoding))
     assert (course.problems(), course.accept()) == ([], False)
+
+
+def test_a_command_at_a_cells_end_shows_its_output_once(course):
+    course.cells('~~~python run\nfrom gaai import command\ncommand("echo hi")\n~~~\n')
+    assert course.result().steps[0].output.text == "$ echo hi\nhi\n"

@@ -1,6 +1,11 @@
 """Live cells and exercises as a reader meets them: offline, under a sub-path, with the real Pyodide."""
 
+import hashlib
+import io
+import json
+import re
 import shutil
+import zipfile
 
 import pytest
 from playwright.sync_api import expect
@@ -82,7 +87,9 @@ def parts(page):
 
 def press(cell, button, state):
     cell.get_by_role("button", name=button).click()
-    expect(cell).to_have_attribute("data-state", state, timeout=PATIENT)
+    passing = "loading" if state == "running" else "loading|running"
+    expect(cell).not_to_have_attribute("data-state", re.compile(passing), timeout=PATIENT)
+    assert cell.get_attribute("data-state") == state, cell.inner_text()
     return cell.locator(".gaai-live-output")
 
 
@@ -124,6 +131,9 @@ def test_a_reader_edits_runs_and_solves(visit):
     press(first, "Run", "flooded")
     code.fill("import asyncio\nprint(await asyncio.sleep(0.01, rows), asyncio.run.__name__, tools.double(1))")
     expect(press(first, "Run", "passed")).to_have_text("['a', 'b'] run 2")
+    code.fill("import sys\nsys.stdout.buffer.write('é'.encode())\ninput()")
+    expect(press(first, "Run", "failed")).to_have_text("é")
+    expect(first).to_contain_text("EOFError")
     assert later == []
 
     page.get_by_role("article").get_by_role("link", name="Other").click()
@@ -154,6 +164,37 @@ def test_an_endless_loop_is_stopped_and_python_starts_again(visit):
     press(first, "Stop", "stopped")
     press(first, "Reset", "fresh")
     expect(press(first, "Run", "passed")).to_have_text("40 ['a', 'b']")
+
+
+@pytest.mark.slow
+def test_a_package_comes_from_the_cdn_when_the_code_asks_for_it(browser, site):
+    with zipfile.ZipFile(wheel := io.BytesIO(), "w") as files:
+        files.writestr("six.py", "NUMBER = 6")
+        files.writestr("six-1.dist-info/METADATA", "Name: six\nVersion: 1\n")
+    lock = json.loads((ROOT / "node_modules/pyodide/pyodide-lock.json").read_text())
+    lock["packages"]["six"]["sha256"] = hashlib.sha256(wheel.getvalue()).hexdigest()
+    asked = []
+
+    def cdn(route):
+        asked.append(route.request.url.rpartition("/")[2].partition("-")[0])
+        headers = {"Access-Control-Allow-Origin": "*"}
+        route.fulfill(status=200 if asked[-1] == "six" else 404, body=wheel.getvalue(), headers=headers)
+
+    with browser.new_context() as context:
+        context.route(lambda url: not url.startswith(site), cdn)
+        context.route("**/pyodide-lock.json", lambda route: route.fulfill(json=lock))
+        page = context.new_page()
+        page.goto(f"{site}lessons/a/")
+        (first, *_), code, _ = parts(page)
+        code.fill("import logging, six\nlogging.warning(six.NUMBER)")
+        for _ in range(2):
+            expect(press(first, "Run", "passed")).to_have_text("WARNING:root:6")
+        code.fill("import no_such_package")
+        press(first, "Run", "failed")
+        assert asked == ["six"]
+        code.fill("import numpy")
+        press(first, "Run", "broken")
+        expect(first.locator(".gaai-live-message")).to_contain_text("numpy")
 
 
 @pytest.mark.parametrize("lost", ["pyodide.mjs", "pyodide.asm.wasm", "a.zip"])

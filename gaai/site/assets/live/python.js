@@ -9,7 +9,7 @@ live_reader
 `;
 
 export async function startPython({ loadPyodide }, options, runtime) {
-  const pyodide = await loadPyodide({ ...options, stdin: () => null, stdout() {}, stderr() {} });
+  const pyodide = await loadPyodide({ ...options, stdout() {}, stderr() {} });
   pyodide.unpackArchive(await runtime, "zip", { extractDir: "/gaai" });
   const reader = pyodide.runPython(START);
 
