@@ -14,10 +14,11 @@ from gaai.runtime.session import current
 def ask(scenario: str, message: str, intent: str | None = None) -> Reply:
     """As `chatbot(scenario).ask`, with the standard library alone unless the command names a live host."""
     if current.live:
-        from gaai.ga.probe import chatbot
-        from gaai.ga.studies.steering import ask_intent
+        from gaai.ga.probe import Chatbot
+        from gaai.ga.probe.relay import Relay
 
-        return ask_intent(message, intent, scenario) if intent else chatbot(scenario).ask(message)
+        # `chatbot` reads a setting, and a live cell is also tried without any.
+        return Chatbot(Relay(current.live, scenario)).ask(message, intent)
     file = f"recordings/{scenario}.json"
     made, replies = _read(file) if Path(file).is_file() else ({}, {})
     if (message, intent) not in replies:
