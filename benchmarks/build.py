@@ -1,191 +1,134 @@
-"""Build times of gaai, beside plain Material and markdown-exec in the same run. Linux and macOS.
+"""Builds and saves of gaai, beside plain Material, markdown-exec and Zensical in the same run.
 
-python benchmarks/build.py [--lessons 20 200 2000] [--runs 3]
+python -m benchmarks.build [--lessons 200] [--large 2000] [--rounds 3]
 """
 
 import argparse
-import os
-import random
 import shutil
-import socket
-import statistics
-import subprocess
 import sys
 import tempfile
-import time
-import urllib.request
-from contextlib import suppress
-from dataclasses import dataclass
+from collections import defaultdict
 from pathlib import Path
 
-STEPS, PROSE_LINES, LESSONS_IN_A_PART = 5, 150, 50
-VOCABULARY = "a lesson shows what the runner prints and each figure in its prose comes from that same run"
-# In CI gaai would reuse nothing.
-ENVIRONMENT = {name: value for name, value in os.environ.items() if name not in ("CI", "GITHUB_ACTIONS")}
-ENVIRONMENT["NO_MKDOCS_2_WARNING"] = "1"
-CONFIG = """\
-site_name: Benchmark
-theme: {name: material, font: false, features: [navigation.prune]}
-markdown_extensions: [admonition, pymdownx.details, pymdownx.superfences]
-plugins: [search%s]
-"""
-WORK = """\
-import time
+from benchmarks.courses import WORK, write_courses
+from benchmarks.timing import ENVIRONMENT, Cost, median, run, serving
 
-def work(lesson, step):
-    end = time.thread_time() + 0.020
-    while time.thread_time() < end:
-        sum(range(1000))
-    return f"result {lesson * 10 + step}"
-"""
+ROOT = Path(__file__).parent.parent
+LESSON = "lessons/part0/l1"
+SENTENCE = "\n## ", "\nA sentence, %s.\n\n## "
+CODE = "work(1, 0)", 'work(1, 0), "%s"'
+PLAIN, EXEC = "Plain Material", "markdown-exec"
 
 
-@dataclass(frozen=True)
-class Cost:
-    """Wall time, and the peak memory of the largest process."""
-
-    seconds: float
-    megabytes: float
-
-
-def page(number: int, blocks: list[str]) -> str:
-    """A section for each block, each with its share of the prose."""
-    words, lines = random.Random(number), [f"# Lesson {number}", ""]
-    for step, block in enumerate(blocks):
-        lines += [f"## Step {step}", ""]
-        for line in range(PROSE_LINES // STEPS):
-            lines.append("" if line % 6 == 5 else " ".join(words.choices(VOCABULARY.split(), k=14)) + ".")
-        lines += [block, ""]
-    return "\n".join(lines)
-
-
-def write_courses(folder: Path, count: int) -> None:
-    """The same course three times: with its outputs pasted in, for markdown-exec, and for gaai."""
-    files = {"exec/work.py": WORK, "gaai/work.py": WORK}
-    for name, plugins in (("plain", ""), ("exec", ", markdown-exec"), ("gaai", ", macros, gaai")):
-        files |= {f"{name}/mkdocs.yml": CONFIG % plugins, f"{name}/docs/index.md": "# Home\n"}
-    for number in range(count):
-        stem, steps = f"lessons/part{number // LESSONS_IN_A_PART}/l{number}", range(STEPS)
-        calls = [f"print(work({number}, {step}))" for step in steps]
-        pasted = [f"```text\nresult {number * 10 + step}\n```" for step in steps]
-        executed = [
-            f'```python exec="on" result="text"\nfrom work import work\n{call}\n```' for call in calls
-        ]
-        shown = [f'{{{{ show("s{step}") }}}}' for step in steps]
-        functions = [f"\n@step\ndef s{step}():\n    {calls[step]}\n" for step in steps]
-        files[f"plain/docs/{stem}.md"] = page(number, pasted)
-        files[f"exec/docs/{stem}.md"] = page(number, executed)
-        files[f"gaai/{stem}.md"] = f"---\nrunner: l{number}.py\n---\n" + page(number, shown)
-        files[f"gaai/{stem}.py"] = "from gaai import step\nfrom work import work\n" + "".join(functions)
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text, encoding="utf-8")
-
-
-def measure(folder: Path, *arguments: str, status: int = 0) -> Cost:
-    """Run Python as a whole process."""
-    if sys.platform == "win32":
-        sys.exit("the benchmark runs on Linux and macOS")
-    with tempfile.TemporaryFile() as log:
-        start = time.perf_counter()
-        process = subprocess.Popen(
-            [sys.executable, *arguments], cwd=folder, env=ENVIRONMENT, stdout=log, stderr=log
-        )
-        _, ended, usage = os.wait4(process.pid, 0)
-        seconds, process.returncode = time.perf_counter() - start, os.waitstatus_to_exitcode(ended)
-        if process.returncode != status:
-            log.seek(0)
-            sys.exit(f"{arguments} exited with {process.returncode}:\n{log.read().decode()[-3000:]}")
-    return Cost(seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
-
-
-def compare(folder: Path, count: int, runs: int) -> dict[str, Cost]:
-    """Medians of rounds in which each build takes its turn."""
+def prepare(folder: Path, count: int, courses: list[str]) -> None:
+    """Write the courses, and pin and accept these of gaai's."""
     write_courses(folder, count)
-    measure(folder / "gaai", "-m", "gaai", "accept")
-    costs: dict[str, list[Cost]] = {name: [] for name in ("plain", "exec", "cold", "unchanged")}
-    for _ in range(runs):
-        for name in ("plain", "exec"):
-            costs[name].append(measure(folder / name, "-m", "mkdocs", "build", "--strict"))
-        shutil.rmtree(folder / "gaai/.gaai")
-        for name in ("cold", "unchanged"):
-            costs[name].append(measure(folder / "gaai", "-m", "gaai", "build"))
-    for name in ("plain", "exec", "gaai"):
-        if "result 14" not in (folder / name / "site/lessons/part0/l1/index.html").read_text(
-            encoding="utf-8"
-        ):
-            sys.exit(f"the {name} site lacks its outputs")
-    # A fast build counts only if it is never stale: a changed helper must show as drift.
-    (folder / "gaai/work.py").write_text(
-        WORK.replace("result", "RESULT").replace("0.020", "0"), encoding="utf-8"
+    for name in courses:
+        run(folder / name, "gaai", "pin", GAAI_REMOTE=(folder / "studied").as_uri())
+        run(folder / name, "gaai", "accept")
+
+
+def builds(folder: Path, rounds: int) -> dict[str, Cost]:
+    """Medians of rounds in which each build takes its turn."""
+    costs: defaultdict[str, list[Cost]] = defaultdict(list)
+    cached = (
+        ("Zensical", "zensical", "zensical", ".cache"),
+        ("gaai, runners", "runners", "gaai", ".gaai"),
+        ("gaai, cells", "cells", "gaai", ".gaai"),
     )
-    measure(folder / "gaai", "-m", "gaai", "build", status=1)
-    (folder / "gaai/work.py").write_text(WORK, encoding="utf-8")
-    measure(folder / "gaai", "-m", "gaai", "build")
-    return {
-        name: Cost(
-            statistics.median(each.seconds for each in found),
-            statistics.median(each.megabytes for each in found),
-        )
-        for name, found in costs.items()
-    }
+    for _ in range(rounds):
+        for title, name in ((PLAIN, "plain"), (EXEC, "exec")):
+            costs[title].append(run(folder / name, "mkdocs", "build", "--strict"))
+        for title, name, program, cache in cached:
+            shutil.rmtree(folder / name / cache, ignore_errors=True)
+            for state in ("cold", "unchanged"):
+                costs[f"{title}, {state}"].append(run(folder / name, program, "build"))
+    for name in ("plain", "exec", "zensical", "runners", "cells"):
+        page = (folder / name / "site" / LESSON / "index.html").read_text(encoding="utf-8")
+        if not all(text in page for text in ("result 14", "<td>case 9</td>", "/blob/", "rule_")):
+            sys.exit(f"the {name} site lacks its outputs")
+    for name in ("runners", "cells"):
+        require_drift(folder / name)
+    return {title: median(found) for title, found in costs.items()}
 
 
-def save(folder: Path, lessons: str, runs: int) -> float:
-    """The median time from saving a page's prose until `mkdocs serve` answers with it."""
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        address = f"127.0.0.1:{free.getsockname()[1]}"
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    line = [sys.executable, "-m", "mkdocs", "serve", "--livereload", "-a", address]
-    with subprocess.Popen(line, cwd=folder, env=ENVIRONMENT, stderr=subprocess.DEVNULL) as server:
+def require_drift(course: Path) -> None:
+    """A fast build counts only if it is never stale."""
+    with tempfile.TemporaryDirectory() as kept:
+        shutil.copytree(course / ".gaai", kept, dirs_exist_ok=True)
+        (course / "work.py").write_text(WORK.replace("result", "RESULT").replace("0.020", "0"), "utf-8")
+        run(course, "gaai", "build", status=1)
+        (course / "work.py").write_text(WORK, "utf-8")
+        shutil.copytree(kept, course / ".gaai", dirs_exist_ok=True)  # or the server would run every lesson
 
-        def wait_for(text: str) -> None:
-            while server.poll() is None:
-                with suppress(OSError), opener.open(f"http://{address}/lessons/part0/l1/") as answer:
-                    if text.encode() in answer.read():
-                        return
-                time.sleep(0.01)
-            sys.exit(f"the server of {folder.name} has ended")
 
-        try:
-            wait_for("result 14")
-            times = []
-            for run in range(runs):
-                time.sleep(1)
-                with (folder / lessons / "part0/l1.md").open("a", encoding="utf-8") as file:
-                    file.write(f"\nSave number {run}.\n")
-                start = time.perf_counter()
-                wait_for(f"Save number {run}.")
-                times.append(time.perf_counter() - start)
-        finally:
-            server.terminate()
-    return statistics.median(times)
+def saves(folder: Path, rounds: int, *, peers: list[str], cells: bool) -> dict[str, Cost]:
+    """One server at a time."""
+    costs = {}
+    for title in peers:
+        name, program = ("plain", "mkdocs") if title == PLAIN else ("zensical", "zensical")
+        with serving(folder / name, program, f"{LESSON}/") as server:
+            costs[title] = server.saves(folder / name / f"docs/{LESSON}.md", *SENTENCE, rounds)
+    with serving(folder / "runners", "gaai", f"{LESSON}/") as server:
+        costs["gaai, a sentence"] = server.saves(folder / f"runners/{LESSON}.md", *SENTENCE, rounds)
+        costs["gaai, a runner"] = server.saves(folder / f"runners/{LESSON}.py", *CODE, rounds)
+    if cells:
+        with serving(folder / "cells", "gaai", f"{LESSON}/") as server:
+            costs["gaai, a cell"] = server.saves(folder / f"cells/{LESSON}.md", *CODE, rounds)
+    return costs
+
+
+def own_course(folder: Path, rounds: int) -> dict[str, Cost]:
+    """A sentence in lesson 4 of a copy of this repository, and of its export."""
+    course, plain, costs = folder / "course", folder / "plain", {}
+    shutil.copytree(ROOT, course, ignore=shutil.ignore_patterns(".*", "site", "node_modules", "tests"))
+    shutil.copytree(ROOT / "gaai/site", course / "gaai/site")
+    for name in (".ga", "node_modules"):
+        if (ROOT / name).is_dir():
+            (course / name).symlink_to(ROOT / name)
+    run(course, "gaai", "export", str(plain))
+    for title, root, program, file in (
+        (PLAIN, plain, "mkdocs", "docs/lessons/l4.md"),
+        ("gaai, a sentence", course, "gaai", "lessons/l4.md"),
+    ):
+        with serving(root, program, "lessons/l4/") as server:
+            costs[title] = server.saves(root / file, *SENTENCE, rounds)
+    return costs
+
+
+def report(heading: str, costs: dict[str, Cost]) -> None:
+    """Print a Markdown table, with each time as a share of the peers'."""
+    peers = [title for title in (PLAIN, EXEC) if title in costs]
+    lines = [[heading, "Time", *(f"÷ {title}" for title in peers), "Memory"]]
+    for title, cost in costs.items():
+        ratios = (f"{cost.seconds / costs[peer].seconds:.3f}" for peer in peers)
+        lines.append([title, f"{cost.seconds:.2f} s", *ratios, f"{cost.megabytes:.0f} MB"])
+    first, *rest = (f"| {' | '.join(line)} |" for line in lines)
+    print(first, "|---" * len(lines[0]) + "|", *rest, "", sep="\n", flush=True)
 
 
 def main() -> None:
-    """Print a Markdown table."""
+    """Print a table for each part."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--lessons", type=int, nargs="+", default=[20, 200, 2000])
-    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--lessons", type=int, default=200, help="for builds and saves; 0 leaves them out")
+    parser.add_argument("--large", type=int, default=2000, help="for saves alone; 0 leaves them out")
+    parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
-    columns = ["Lessons", "Plain Material", "markdown-exec", "gaai, cold", "gaai, unchanged"]
-    columns += ["Cold ÷ markdown-exec", "Unchanged ÷ plain", "A save, plain", "A save, gaai", "Save ÷ plain"]
-    print(f"| {' | '.join(columns)} |\n|{'---|' * len(columns)}")
-    for count in options.lessons:
-        with tempfile.TemporaryDirectory(prefix="gaai-benchmark-") as folder:
-            costs = compare(Path(folder), count, options.runs)
-            plain = save(Path(folder, "plain"), "docs/lessons", options.runs)
-            own = save(Path(folder, "gaai"), "lessons", options.runs)
-        builds = [f"{cost.seconds:.1f} s, {cost.megabytes:.0f} MB" for cost in costs.values()]
-        saves = [f"{plain:.2f} s", f"{own:.2f} s", f"{own / plain:.2f}"]
-        ratios = [
-            costs[one].seconds / costs[other].seconds
-            for one, other in (("cold", "exec"), ("unchanged", "plain"))
-        ]
-        print(
-            f"| {count} | {' | '.join([*builds, *(f'{ratio:.2f}' for ratio in ratios), *saves])} |",
-            flush=True,
-        )
+    with tempfile.TemporaryDirectory(prefix="gaai-benchmark-") as temporary:
+        usual, large, own = (Path(temporary, name) for name in ("usual", "large", "own"))
+        if (ROOT / "gaai/lessons").is_dir():
+            report("A save in lesson 4", own_course(own, options.rounds))
+        ENVIRONMENT.pop("GAAI_CHECKOUT", None)  # the generated courses have their own
+        if count := options.lessons:
+            prepare(usual, count, ["runners", "cells"])
+            report(f"A build of {count:,} lessons", builds(usual, options.rounds))
+            costs = saves(usual, options.rounds, peers=[PLAIN, "Zensical"], cells=True)
+            report(f"A save among {count:,} lessons", costs)
+        if count := options.large:
+            prepare(large, count, ["runners"])
+            report(
+                f"A save among {count:,} lessons", saves(large, options.rounds, peers=[PLAIN], cells=False)
+            )
 
 
 if __name__ == "__main__":

@@ -1,0 +1,1 @@
+"""Benchmarks, each of which compares within one run."""
