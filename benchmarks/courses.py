@@ -56,7 +56,7 @@ class Cited:
 def write_courses(folder: Path, count: int) -> None:
     """The folders plain and zensical have the outputs pasted in; exec, runners and cells compute them."""
     commit = _write_studied(folder / "studied")
-    pin = f', macros, gaai: {{upstream: {{repository: "{REPOSITORY}", commit: "{commit}"}}}}'
+    pin = f', macros, gaai: {{upstream: {{repository: "{REPOSITORY}", commit: "{commit}", checkout: .pin}}}}'
     plugins = {"plain": "", "zensical": "", "exec": ", markdown-exec", "runners": pin, "cells": pin}
     for name, more in plugins.items():
         _write(folder / name, {"mkdocs.yml": CONFIG % more, "docs/index.md": "# Home\n", "work.py": WORK})

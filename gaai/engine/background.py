@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 import threading
 import time
 from collections import defaultdict
@@ -24,6 +25,7 @@ from gaai.runtime.fingerprints import fingerprint
 from gaai.runtime.libraries import is_library
 
 _BROAD = ("matches:", "data:")  # inputs that cover files which they don't name
+_LISTINGS = ("names", "entries")
 _MOST_ECHOES = 3
 
 
@@ -89,27 +91,24 @@ class Background:
 
     def touched(self, paths: Iterable[str], first: Collection[str]) -> list[Lesson]:
         """Run again the lessons to which these files matter, and return them."""
-        concerned: dict[str, bool] = {}
+        paths = set(paths)
         with self._lock:
-            for path in set(paths) - self._written:
-                stem, is_code = os.path.splitext(path)[0], path.endswith(".py")
-                names = self._wary.union(
-                    *(self._users.get(each, ()) for each in (path, stem, os.path.dirname(path)))
-                )
-                concerned |= {
-                    name: concerned.get(name, False) or is_code for name in names if name in self._lessons
-                }
+            paths -= self._written
+            users = {path: self._users_of(path) for path in paths}
+            named, wary = set().union(*users.values()), set(self._wary if paths else ())
+            code = [path for path in paths if path.endswith(".py")]
+            by_code = set().union(*(users[path] for path in code), wary if code else ())
             is_busy = self._running or time.monotonic() < self._busy_until
+        concerned = [self._lessons[name] for name in sorted(named | wary) if name in self._lessons]
         restarted, look = [], functools.cache(fingerprint)
-        for name, is_code in sorted(
-            concerned.items(), key=lambda item: self._lessons[item[0]].lesson.page not in first
-        ):
-            followed = self._lessons[name]
+        for followed in sorted(concerned, key=lambda each: each.lesson.page not in first):
+            is_code, is_named = followed.lesson.id in by_code, followed.lesson.id in named
             is_blind = bool(
                 followed.run
                 or (followed.last and followed.last.problems and not followed.last.observed.inputs)
             )
-            if (is_blind and is_code) or any(look(each) != was for each, was in followed.inputs.items()):
+            inputs = (item for item in followed.inputs.items() if is_named or _may_cover(item[0], paths))
+            if (is_blind and is_code) or any(look(each) != was for each, was in inputs):
                 # A program that a lesson started may have written the file, and would again and again.
                 followed.echoes = followed.echoes + 1 if is_busy and not is_code else 0
                 if followed.echoes <= _MOST_ECHOES:
@@ -163,6 +162,12 @@ class Background:
             pool.shutdown(cancel_futures=True)
         if self._runner:
             self._runner.close()
+
+    def _users_of(self, path: str) -> set[str]:
+        """An import looks for a module's name or its package's, and a listing covers a folder."""
+        module = os.path.dirname(path) if path.endswith("__init__.py") else os.path.splitext(path)[0]
+        places = path, module, os.path.join(os.path.dirname(path), "")
+        return {name for place in places for name in self._users.get(place, ())}
 
     def _accepted(self, lesson: Lesson) -> dict[str, StepResult]:
         with suppress(GaaiError):
@@ -220,7 +225,10 @@ class Background:
             followed.inputs, followed.last, followed.run = inputs or followed.inputs, result, None
             self._written.update(path for path in observed.written if not path.endswith(".py"))
             for each in inputs:
-                self._users[os.path.normpath(each.partition(":")[2])].add(name)
+                kind, _, path = each.partition(":")
+                self._users[path := os.path.normpath(path)].add(name)
+                if kind in _LISTINGS:
+                    self._users[os.path.join(path, "")].add(name)
             (
                 self._wary.add
                 if not inputs or any(each.startswith(_BROAD) for each in inputs)
@@ -233,3 +241,11 @@ class Background:
         followed = self._lessons.get(name)
         inputs = dict(followed.inputs) if followed and not followed.run else {}
         return [each.partition(":")[2] for each, was in inputs.items() if fingerprint(each) != was]
+
+
+def _may_cover(name: str, paths: Collection[str]) -> bool:
+    """Whether to look at a broad input. A link in it may lead to any file, but hardly to a page."""
+    if not name.startswith(_BROAD):
+        return False
+    start = re.split(r"[*?[]", name)[0]
+    return any(not path.endswith(".md") or f"matches:{path}".startswith(start) for path in paths)

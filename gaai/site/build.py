@@ -1,5 +1,6 @@
 """One build of a site: what gaai does at each of MkDocs's steps."""
 
+import copy
 import functools
 import logging
 import re
@@ -31,6 +32,7 @@ from gaai.site.links import PageLinks
 from gaai.site.page_cache import PageCache, RenderedPage, is_predictable, navigation_digest
 from gaai.site.pages import Pages
 
+_FOR_MERMAID2 = re.compile(r"<(code|div)\s[^>]*mermaid", re.IGNORECASE)
 log = logging.getLogger("mkdocs.plugins.gaai")
 
 
@@ -57,6 +59,15 @@ class SitePage:
     is_live: bool = False
     placed: list[GaaiError] = field(default_factory=list)
     complaints: list[str] = field(default_factory=list)
+    unindexed: Page | None = None  # as the search plugin was to see it
+
+    def search_entries(self, index: Any) -> list[Any]:
+        """Its part of the search index. After a save, that can wait until a browser asks for it."""
+        if page := self.unindexed:
+            own = type(index)(**index.config)
+            own.add_entry_from_context(page)
+            self.rendered.search, self.unindexed = own.entries, None
+        return self.rendered.search or []
 
 
 class SiteBuild:
@@ -84,6 +95,7 @@ class SiteBuild:
         self._navigation = ""
         self._fingerprint = functools.cache(fingerprint)
         self._state: BuildState | None = None
+        self._has_ended = False
         # mkdocs-static-i18n builds each language with the same configuration.
         self.languages: list[SiteBuild] = vars(config).setdefault("_gaai_builds", [])
         self.languages.append(self)
@@ -162,6 +174,7 @@ class SiteBuild:
         env.filters["striptags"] = lambda html: escape(Markup(html).striptags())
         for entry in self.pages.values():
             self.add_sources(entry)
+        _spare_mermaid2(self.config)
         if self.is_predictable:
             self._navigation = "" if self.config.theme.custom_dir else navigation_digest(self.nav, files)
             env.template_class = type(
@@ -175,6 +188,7 @@ class SiteBuild:
         """Get ready to render a page again, after the build has ended."""
         assert self._state
         self._state.restore()
+        self._has_ended = True
         self._fingerprint.cache_clear()
 
     def retire(self) -> None:
@@ -225,13 +239,10 @@ class SiteBuild:
             entry.keep, entry.rendered.navigation = False, ""
 
     def _index(self, search: Any, page: Page) -> None:
-        rendered = self._by_file[page.file.src_uri].rendered
-        if rendered.search is None:
-            start = len(search.entries)
-            type(search).add_entry_from_context(search, page)
-            rendered.search = search.entries[start:]
-        else:
-            search.entries += rendered.search
+        entry = self._by_file[page.file.src_uri]
+        entry.unindexed = copy.copy(page) if entry.rendered.search is None else None
+        if not self._has_ended:
+            search.entries += entry.search_entries(search)
 
     def _themed(self, template: jinja2.Template, context: dict[str, Any]) -> str:
         entry = self._by_file.get(context["page"].file.src_uri) if context.get("page") else None
@@ -249,6 +260,18 @@ class SiteBuild:
             self._cache.store(entry.page, rendered)
         html, rendered.html, rendered.state = rendered.html, "", {}
         return html
+
+
+def _spare_mermaid2(config: MkDocsConfig) -> None:
+    """It parses any page that names Mermaid, though it changes only a <code> or <div> of that class."""
+    plugin: Any = config.plugins.get("mermaid2")
+    events = config.plugins.events["post_page"]
+
+    def if_needed(html: str, **others: Any) -> Any:
+        return plugin.on_post_page(html, **others) if _FOR_MERMAID2.search(html) else html
+
+    if plugin and plugin.on_post_page in events:
+        events[events.index(plugin.on_post_page)] = if_needed
 
 
 def _missing_snippet(error: SnippetMissingError, entry: SitePage) -> Mistake:

@@ -126,7 +126,7 @@ class FinishedSite:
             if self._search_is_behind and self._index:
                 self._search_is_behind = False
                 whole = type(self._index)(**self._index.config)
-                whole.entries = [each for entry in self._entries() for each in entry.rendered.search or ()]
+                whole.entries = [each for entry in self._entries() for each in entry.search_entries(whole)]
                 languages: Any = self.config.plugins.get("i18n")
                 if languages and languages.config.reconfigure_search:
                     languages.reconfigure_search_duplicates(whole.entries)
@@ -145,8 +145,6 @@ class FinishedSite:
         finally:
             file.abs_dest_path = final
         self._search_is_behind = True
-        if index := getattr(build.config.plugins.get("material/search"), "search_index", None):
-            index.entries = []  # each page keeps its own
 
     def _withdraw(self, source: str) -> None:
         """Take a runner's source off the site, unless another page links to it."""

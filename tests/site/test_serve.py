@@ -93,6 +93,18 @@ def test_a_lesson_that_is_never_cached_runs_again_only_for_its_own_files(course)
         server.shows("second", "c")
 
 
+def test_a_lesson_follows_a_folder_that_it_lists_and_a_package_that_it_sought(course):
+    course.write("data/first.txt", "")
+    course.write("lessons/tools/notes.txt", "")
+    course.step("import os, tools\nprint(sorted(os.listdir('data')), getattr(tools, 'WORD', 'none'))")
+    with serving(course) as server:
+        server.shows("] none")
+        course.write("data/second.txt", "")
+        server.shows("second.txt")
+        course.write("lessons/tools/__init__.py", "WORD = 'found'")
+        server.shows("] found")
+
+
 def test_a_cell_that_never_ends_holds_up_no_other_page_and_the_next_save_ends_it(course):
     endless = "import os\nwith open('../pid', 'w') as file: file.write(str(os.getpid()))\nwhile True: pass"
     pid = course.root.parent / "pid"
