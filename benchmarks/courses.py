@@ -8,6 +8,7 @@ from pathlib import Path
 
 STEPS, PROSE_LINES, CITATIONS_A_STEP, ROWS = 5, 150, 3, 10
 LESSONS_IN_A_PART, SOURCE_FILES, FUNCTIONS_A_FILE = 50, 20, 100
+BY_SYMBOL = 2  # of a lesson's 16 citations, which is their share in this repository's course
 BUSY_LESSONS = 200  # in a larger course the others only wait in the cache, and would slow its set-up
 REPOSITORY = "https://example.invalid/studied"
 VOCABULARY = "a lesson shows what the runner prints and each figure in its prose comes from that same run"
@@ -39,18 +40,23 @@ class Cited:
 
     file: int
     function: int
+    by_symbol: bool = False
 
     @property
     def code(self) -> str:
-        return f"def rule_{self.file}_{self.function}(value):\n    return value + {self.function}\n"
+        return f"def {self.name}(value):\n    return value + {self.function}\n"
+
+    @property
+    def name(self) -> str:
+        return f"rule_{self.file}_{self.function}"
 
     def macro(self, name: str) -> str:
-        return f'{{{{ {name}("src/part{self.file}.py", symbol="rule_{self.file}_{self.function}") }}}}'
+        anchor = f'symbol="{self.name}"' if self.by_symbol else f'"def {self.name}(", label="{self.name}"'
+        return f'{{{{ {name}("src/part{self.file}.py", {anchor}) }}}}'
 
     def link(self, commit: str) -> str:
         path, line = f"src/part{self.file}.py", self.function * 3 + 1
-        address = f"{REPOSITORY}/blob/{commit}/{path}#L{line}-L{line + 1}"
-        return f'[`rule_{self.file}_{self.function}`]({address} "{path}, lines {line}–{line + 1}")'
+        return f'[{self.name}]({REPOSITORY}/blob/{commit}/{path}#L{line} "{path}, line {line}")'
 
 
 def write_courses(folder: Path, count: int) -> None:
@@ -68,8 +74,8 @@ def _lesson(number: int, commit: str) -> dict[str, str]:
     chance, steps = random.Random(number), range(STEPS)
     stem = f"lessons/part{number // LESSONS_IN_A_PART}/l{number}"
     quoted, *cited = (
-        Cited(chance.randrange(SOURCE_FILES), chance.randrange(FUNCTIONS_A_FILE))
-        for _ in range(1 + STEPS * CITATIONS_A_STEP)
+        Cited(chance.randrange(SOURCE_FILES), chance.randrange(FUNCTIONS_A_FILE), index < BY_SYMBOL)
+        for index in range(1 + STEPS * CITATIONS_A_STEP)
     )
     links, macros = [each.link(commit) for each in cited], [each.macro("cite") for each in cited]
     listing, excerpt = f"```python\n{quoted.code}```\n\n{quoted.link(commit)}", quoted.macro("excerpt")
