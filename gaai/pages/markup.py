@@ -5,8 +5,10 @@ import re
 from gaai.pages.literals import pieces
 from gaai.pages.stash import TOKEN, Stash
 
+# smarty would curl any quote. Only an apostrophe as in "isn't" is left to it, to keep the Markdown readable.
 _SPECIAL = re.compile(
-    r"""[^\w ,./:%()?;'-]|\B'|'\B|_|:(?!//)|^[ -]|^ *[-]|(?<=\d)[.)](?=\s|$)|--|\((?=\w+\))"""
+    r"""[^\w ,./:%()?;'-]|(?<!\w\w)'|'(?!(?:s|t|d|ll|re|ve)\b(?!'))|\.{3}|_|:(?!//)|^[ -]|^ *[-]"""
+    r"""|(?<=\d)[.)](?=\s|$)|--|\((?=\w+\))"""
 )
 _SNIPPET = "--8<--"  # pymdownx.snippets obeys this even in a fence
 

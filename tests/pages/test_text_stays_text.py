@@ -4,7 +4,7 @@ import pytest
 
 from tests.throwaway import words
 
-VALUE = "1. <script>*x*</script> [a](b) `c` | $m$ [^1] :smile: &amp; -- {{ 1 }} \\"
+VALUE = "1. <script>*x*</script> [a](b) `c` | $m$ [^1] :smile: &amp; -- ... ['q'] b'x' rb's' {{ 1 }} \\"
 EXTENSIONS = [
     "attr_list",
     "footnotes",
