@@ -51,6 +51,7 @@ nav:
           - manual/cache.md
           - manual/reading.md
           - manual/translations.md
+          - manual/export.md
       - Reference:
           - manual/commands.md
           - manual/settings.md

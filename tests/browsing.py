@@ -25,21 +25,28 @@ class Quiet(SimpleHTTPRequestHandler):
 
 
 @contextmanager
-def published(course, folder):
-    """Build a course, serve it, and yield its address."""
+def served(folder):
+    """Serve a folder, and yield its address."""
     server = ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Quiet, directory=str(folder)))
     server.handle_error = lambda *_: None  # a browser drops connections when a page closes
-    address = f"http://127.0.0.1:{server.server_port}/sub/path/"
     with server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/"
+        finally:
+            server.shutdown()
+
+
+@contextmanager
+def published(course, folder):
+    """Build a course, serve it, and yield its address."""
+    with served(folder) as top:
+        address = f"{top}sub/path/"
         finished = gaai(
             course, "build", "--site-dir", folder / "sub/path", SITE_URL=address, GAAI_CHECKOUT=str(CHECKOUT)
         )
         assert finished.code == 0, finished.text
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        try:
-            yield address
-        finally:
-            server.shutdown()
+        yield address
 
 
 @pytest.fixture(scope="session")

@@ -78,17 +78,10 @@ def expand_pages(publication: Publication) -> None:
         _read_other_languages(config)
 
 
-def read_for_export(publication: Publication, renderer: Renderer) -> tuple[list[Page], dict[str, Path]]:
-    """The pages with their Markdown expanded, and the course's other files that the site would have."""
-    course = publication.course
-    with _read(publication, Purpose(export=renderer)) as (_, files):
-        own = (file for file in files if not file.is_documentation_page() and file.inclusion.is_included())
-        copies = {
-            file.src_uri: Path(file.abs_src_path or "")
-            for file in own
-            if file.src_dir and Path(file.src_dir).resolve() in (course.docs, course.root)
-        }
-        return [file.page for file in files.documentation_pages() if file.page], copies
+def read_for_export(publication: Publication, renderer: Renderer, watcher: "BasePlugin[Any]") -> None:
+    """Expand the pages of all languages to Markdown, with one more plugin."""
+    with _read(publication, Purpose(export=renderer), watcher) as (config, _):
+        _read_other_languages(config)
 
 
 def check_pages(publication: Publication) -> None:
@@ -104,12 +97,16 @@ def check_pages(publication: Publication) -> None:
 
 
 @contextmanager
-def _read(publication: Publication, purpose: Purpose) -> Iterator[tuple[MkDocsConfig, Files]]:
+def _read(
+    publication: Publication, purpose: Purpose, watcher: "BasePlugin[Any] | None" = None
+) -> Iterator[tuple[MkDocsConfig, Files]]:
     """The first half of a build, which gives each page its content."""
     with (
         tempfile.TemporaryDirectory() as site,
         _mkdocs(publication, purpose, site_dir=site, strict=False) as config,
     ):
+        if watcher:
+            config.plugins["gaai-export"] = watcher
         yield config, _read_language(config)
 
 

@@ -15,6 +15,7 @@ from gaai.files import read_text
 VERSION = "11.17.2"  # 13 draws nearly invisible arrows in dark mode
 # With "mermaid" in a script's name, the mermaid2 plugin would parse every page again.
 LOADER = "assets/gaai/diagrams.js"
+LIBRARY = "assets/gaai/mermaid.tiny.js"
 _CDN = "https://cdn.jsdelivr.net/npm/"
 
 
@@ -51,9 +52,8 @@ def files(config: MkDocsConfig, root: Path) -> Iterator[File]:
     elif version := given.get("version"):
         library = f"{_CDN}mermaid@{version}/dist/mermaid.min.js"
     elif (installed := root / "node_modules/@mermaid-js/tiny/dist/mermaid.tiny.js").is_file():
-        yield File.generated(
-            config, f"assets/gaai/{(library := installed.name)}", abs_src_path=str(installed)
-        )
+        library = installed.name
+        yield File.generated(config, LIBRARY, abs_src_path=str(installed))
     else:
         library = f"{_CDN}@mermaid-js/tiny@{VERSION}/dist/mermaid.tiny.js"
     loader = read_text(Path(__file__).parent / "assets/diagrams.js").replace("LIBRARY", json.dumps(library))

@@ -18,6 +18,7 @@ LESSON = r"""
 
     See [the other one](../docs/index.md#same-title), [a file](data.csv), [a server](http://localhost:8000/x),
     [the published home](https://example.org/course/) and [elsewhere](https://example.com/page).
+    So does [the answer](#output_answer).
 
     ~~~python run
     from gaai import diagram, table
@@ -36,7 +37,7 @@ LESSON = r"""
 
     !!! exercise "Sum"
         ??? solution
-            ~~~python run
+            ~~~python run name="answer"
             40_000 + 2
             ~~~
 
@@ -60,7 +61,10 @@ def printed(browser, tmp_path_factory):
         "markdown_extensions": [{"pymdownx.tabbed": {"alternate_style": True}}, {"toc": {"permalink": True}}],
         "nav": ["index.md", {"Part one": ["lessons/a.md"]}],
     }
-    course.configure(site, maths=True, notebooks=["lessons/*.ipynb"])
+    languages = [{"locale": "fr", "name": "Français"}, {"locale": "en", "name": "English", "default": True}]
+    gaai = {"maths": True, "notebooks": ["lessons/*.ipynb"]}
+    course.configure(site | {"plugins": ["macros", {"gaai": gaai}, {"i18n": {"languages": languages}}]})
+    course.write("docs/index.fr.md", "# Accueil\n\n## Same title\n")
     course.write("docs/index.md", "# Home\n\n" + "Filler.\n\n" * 60 + "## Same title\n\nThe home's own.\n")
     course.write("docs/unlisted.md", "No heading, and not in nav.\n")
     course.write("lessons/data.csv", "1,2\n")
@@ -125,6 +129,7 @@ def test_links_stay_inside_or_go_to_a_public_address(printed):
         "https://example.org/course/lessons/data.csv",
         page_of(printed, "Filler."),
         "https://example.com/page",
+        page_of(printed, "40002"),
     ]
 
 
@@ -135,7 +140,7 @@ def test_nothing_is_left_folded_scrolled_away_or_undrawn(printed):
     assert all(each in text for each in ("40002", "line 90", "cell29", "an edge", "𝛼"))
     assert text.count("flowchart") == 2  # in the cell's code, and in the diagram that is broken
     assert text.count("long_heading") > 2  # in the code, and atop each page of the table
-    assert "sqrt" not in text and "¶" not in text
+    assert "sqrt" not in text and "¶" not in text and "Accueil" not in text
 
 
 @pytest.mark.slow

@@ -34,18 +34,21 @@
     }
     for (const each of content.querySelectorAll("[loading]")) each.removeAttribute("loading");
     for (const each of content.querySelectorAll(".headerlink")) each.remove();
+    for (const each of content.querySelectorAll(".gaai-link")) each.removeAttribute("href");
     for (const each of content.querySelectorAll("input[type=radio]")) each.name += `-${number}`;
     for (const each of content.querySelectorAll("details")) {
       each.removeAttribute("name"); // of folds with one name, only one could be open
       each.open = true;
     }
     for (const set of content.querySelectorAll(".tabbed-alternate")) unfoldTabs(set);
-    if (!content.querySelector("h1")) content.prepend(make("h1", { textContent: words(part.title) }));
+    if (!content.querySelector("h1")) content.prepend(make("h1", { textContent: part.title }));
+    const drawn = content.querySelector("h1:has(.gaai-maths)"); // MkDocs's title has its TeX as well
+    if (drawn) part.title = titleOf(drawn);
     const section = make("section", { className: "gaai-chapter" });
     section.dataset.file = part.file;
     section.style.page = `gaai-${number}`;
     section.append(content);
-    const footer = `@page gaai-${number} { @bottom-left { content: "${CSS.escape(words(part.title))}" } }`;
+    const footer = `@page gaai-${number} { @bottom-left { content: "${CSS.escape(part.title)}" } }`;
     document.head.append(make("style", { textContent: footer }));
     pages.set(keyOf(base), { section, base });
     return section;
@@ -101,10 +104,11 @@
   }
 
   function gather() {
+    for (const part of gaaiBook.parts) part.title = words(part.title);
     const sections = gaaiBook.parts.map((part, number) => "html" in part && read(part, number));
     for (const [number, { title, depth }] of gaaiBook.parts.entries()) {
       const section = sections[number];
-      list(sections.slice(number).find(Boolean), words(title), depth, section ? "page" : "section");
+      list(sections.slice(number).find(Boolean), title, depth, section ? "page" : "section");
       for (const heading of section ? section.querySelectorAll("h2[id], h3[id]") : []) {
         const below = heading.matches("h2") ? 1 : 2;
         list(heading, titleOf(heading), depth + below, below === 1 ? "heading" : "unlisted");

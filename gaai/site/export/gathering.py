@@ -1,0 +1,118 @@
+"""What an export's docs/ holds, gathered while MkDocs reads the pages in each language."""
+
+import json
+import posixpath
+import re
+from dataclasses import dataclass
+from html import unescape
+from pathlib import Path
+
+import yaml
+from markdown import Markdown
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.plugins import BasePlugin, CombinedEvent, event_priority
+from mkdocs.structure.files import File, Files
+from mkdocs.structure.pages import Page
+
+from gaai.engine.lessons import Options
+from gaai.engine.notebooks import Prose
+from gaai.engine.publication import Publication
+from gaai.files import read_text, shown_path
+from gaai.site import diagrams, rich, setup
+from gaai.site.export.configuration import FORMULAS, MATHS, SNIPPETS, STYLES
+from gaai.site.export.links import Mover, exported_name, linked_anchors, with_anchors
+from gaai.site.export.renderer import MarkdownRenderer
+from gaai.site.labels import labels_for
+
+_FORMULA = re.compile(r'(?s)<(span|div)(?: hidden)? class="arithmatex">(\\[(\[](.*?)\\[)\]])</\1>')
+_PICTURES = ".md-typeset span.gaai-picture > img { display: block; margin: auto; }\n"
+
+
+@dataclass(frozen=True)
+class _Exported:
+    page: Page
+    markdown: str
+
+
+class Gathering(BasePlugin):  # type: ignore[type-arg]
+    """`translations` has the names of each further language's pages, under that language's name."""
+
+    def __init__(self, publication: Publication) -> None:
+        self.renderer = MarkdownRenderer(publication)
+        self.pages: dict[str, _Exported] = {}
+        self.translations: dict[str, list[str]] = {}
+        self._course = course = publication.course
+        self._sites: list[Files] = []
+        self._copies: dict[str, File] = {}
+        cells = (part for lesson in course.lessons.values() for part in lesson.notebook or ())
+        self._in_notebooks = any(isinstance(each, Prose) and "$" in each.markdown for each in cells)
+        self._draws_formulas = course.settings.maths
+
+    def on_config(self, config: MkDocsConfig) -> None:
+        """A notebook's formulas need no setting on the site, but become Markdown's in an export."""
+        if self._in_notebooks and MATHS not in config.markdown_extensions:
+            config.markdown_extensions.append(MATHS)
+            config.mdx_configs[MATHS], self._draws_formulas = {"generic": True}, True
+
+    @event_priority(200)
+    def _begin_page(self, markdown: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> None:
+        name = shown_path(page.file.abs_src_path or page.file.src_uri, self._course.root)
+        self.renderer.start_page(labels_for(name, self._course, config))
+
+    @event_priority(-200)
+    def _end_page(self, markdown: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> None:
+        if not any(each is files for each in self._sites):
+            self._sites.append(files)
+        if (name := exported_name(page.file, self._course)) in self.pages:
+            return  # an original that stands in for its translation
+        if SNIPPETS in config.markdown_extensions:
+            reader = Markdown(extensions=[SNIPPETS], extension_configs=config.mdx_configs)
+            markdown = "\n".join(reader.preprocessors["snippet"].run(markdown.split("\n")))
+        mover = Mover(page.file, files, config, self._course)
+        self.pages[name] = _Exported(page, mover.moved(markdown))
+        self._copies |= mover.copies
+        if (i18n := config.plugins.get("i18n")) and not i18n.is_default_language_build:
+            self.translations.setdefault(i18n.current_language_config.name, []).append(name)
+
+    on_page_markdown = CombinedEvent(_begin_page, _end_page)
+
+    def docs(self) -> dict[str, bytes]:
+        """Each file by its name."""
+        course = self._course
+        own = {
+            exported_name(file, course): file
+            for files in self._sites
+            for file in files
+            if not file.is_documentation_page()
+            and file.inclusion.is_included()
+            and (
+                file.src_uri in (diagrams.LOADER, diagrams.LIBRARY)
+                or (file.src_dir and Path(file.src_dir).resolve() in (course.docs, course.root))
+            )
+        }
+        docs = {name: file.content_bytes for name, file in (self._copies | own).items()}
+        for (page, name), content in self.renderer.pictures.items():
+            folder = (course.root / page).parent
+            base = course.docs if folder.is_relative_to(course.docs) else course.root
+            docs[shown_path(folder / name, base)] = content
+        linked = linked_anchors(each.markdown for each in self.pages.values())
+        for name, each in self.pages.items():
+            markdown = with_anchors(each.markdown, each.page.content or "", linked)
+            docs[name] = (_front_matter(each.page) + re.sub(r"\A\n+(?=#)", "", markdown)).encode()
+        docs[STYLES] = (setup.styles() + _PICTURES).encode()
+        if self._draws_formulas:
+            docs[FORMULAS] = self._formulas().encode()
+        return docs
+
+    def _formulas(self) -> str:
+        """The Markdown keeps its TeX, and a script puts the site's MathML in its place."""
+        found = (each for page in self.pages.values() for each in _FORMULA.finditer(page.page.content or ""))
+        drawn = {unescape(each[2]): rich.formula(unescape(each[3]), block=each[1] == "div") for each in found}
+        script = read_text(Path(__file__).with_name(posixpath.basename(FORMULAS)))
+        return script.replace("FORMULAS", json.dumps(drawn, indent=2))
+
+
+def _front_matter(page: Page) -> str:
+    gaais = ("id", "render_macros", *Options.model_fields)
+    kept = {key: value for key, value in page.meta.items() if key not in gaais}
+    return f"---\n{yaml.safe_dump(kept, allow_unicode=True)}---\n" if kept else ""

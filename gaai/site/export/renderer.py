@@ -1,0 +1,99 @@
+"""Steps and listings as plain Markdown."""
+
+import base64
+import re
+import textwrap
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import PurePosixPath
+
+from gaai import terminal
+from gaai.engine import Lesson, StepResult
+from gaai.engine.chunks import whole_lines
+from gaai.engine.publication import Publication
+from gaai.errors import GaaiError, Mistake
+from gaai.pages.markup import escaped, fenced, inert_html
+from gaai.pages.stash import Stash
+from gaai.runtime.events import Picture, View
+from gaai.runtime.job import Cell
+from gaai.site import rich
+from gaai.site.export.links import places
+from gaai.site.html import HtmlRenderer
+from gaai.site.parts import origin, parts, reproduction
+
+
+class MarkdownRenderer:
+    """Tables, pictures and diagrams keep their form; a course's own views become their plain text."""
+
+    def __init__(self, publication: Publication) -> None:
+        self._site = HtmlRenderer(publication)
+        self.pictures: dict[tuple[str, str], bytes] = {}  # by their page and their name
+
+    def start_page(self, labels: Mapping[str, str]) -> None:
+        """Begin another page."""
+        self._site.start_page("", str, labels)
+
+    def step(self, lesson: Lesson, step: StepResult) -> str:
+        blocks = [
+            self._part(text, view, lesson, f"{lesson.id}-{step.name}-{number}")
+            for number, (text, view) in enumerate(parts(step.output), 1)
+            if text or view
+        ]
+        word, more = origin(step, self._site.labels)
+        if step.skipped or (blocks and (step.file != lesson.page or step.replays or step.rules.varies)):
+            blocks.append(
+                f"<small>{word}: {escaped(more)}. <code>{escaped(reproduction(lesson, step))}</code></small>"
+            )
+        with suppress(Mistake):  # an export needs no view's template, but for the ids in it
+            blocks.insert(0, places(self._site.step(lesson, step)))
+        return "\n\n".join(filter(None, blocks))
+
+    def problems(self, problems: Sequence[GaaiError]) -> str:
+        return ""  # nothing is written if there are any
+
+    def notice(self, sentence: str, title: str) -> str:
+        return f"**{escaped(title)}** {escaped(sentence)}"
+
+    def listing(self, code: str | None, path: str, address: str = "", label: str = "") -> str:
+        language = re.sub(r"\W", "", PurePosixPath(path).suffix) or "text"
+        words = f"[{escaped(label)}]({address})" if address else escaped(label)
+        return "\n\n".join(
+            filter(
+                None, [code and fenced(textwrap.dedent(code), language), label and f"<small>{words}</small>"]
+            )
+        )
+
+    def fence(self, code: str, header: str, stash: Stash) -> str:
+        return stash.block(fenced(code, header))
+
+    def live(self, lesson: Lesson, cell: Cell, output: str | None) -> str:
+        fields = cell.live.fields if cell.live and cell.hide == "code" else ()
+        given = "".join(f"{field.name} = {field.value!r}\n" for field in fields)
+        return "\n\n".join(filter(None, [given and fenced(given, "python"), output]))
+
+    def session_lines(self, printed: str, stash: Stash) -> list[str]:
+        return whole_lines(terminal.plain(printed))
+
+    def prose(self, markdown: str, stash: Stash) -> str:
+        return stash.block(markdown)
+
+    def _part(self, text: str, view: View | None, lesson: Lesson, stem: str) -> str:
+        match view:
+            case View("table", data):
+                head, *rows = [
+                    [escaped(terminal.plain(cell)) for cell in row]
+                    for row in [data["columns"], *data["rows"]]
+                ]
+                lines = [f"| {' | '.join(row)} |" for row in [head, ["---"] * len(head), *rows]]
+                return "\n".join(
+                    [f"**{escaped(data['caption'])}**", "", *lines] if data["caption"] else lines
+                )
+            case View("diagram", data):
+                return fenced(data["source"], "mermaid")
+            case View(_, Picture() as data):
+                name = re.sub(r"[^\w-]", "_", stem) + f".{data.format}"
+                self.pictures[lesson.page, name] = base64.b64decode(data.content)
+                return f'<span class="gaai-picture">![{escaped(data.alt)}]({name})</span>'
+            case View(kind, data) if kind in rich.RICH_VIEWS:
+                return inert_html(str.__str__(rich.RICH_VIEWS[kind](data)))
+        return fenced(terminal.plain(text))
