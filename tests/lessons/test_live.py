@@ -181,16 +181,16 @@ def test_the_exercises_of_lesson_8(visit):
 def test_the_slider_moves_the_routers_threshold(visit):
     page = visit("lessons/routing/", width=390)
     expect(run(cell(page, "declined"), message="What is dorian")).to_contain_text("Routed to skill.modes")
-    live = cell(page, "thresholds")
+    live = cell(page, "thresholds")  # Python is loaded by now, so the slider runs it
     plot = live.locator(".gaai-live-output")
     for threshold, counts in ("0.64", figures("routing")["ours"]), ("0.4", figures("routing")["lower"]):
         live.get_by_role("slider").fill(threshold)
         expect(plot.locator(".thresholds-yours")).to_have_attribute("x1", f"{float(threshold):.1%}")
-        row = plot.locator(".gaai-table-box tbody tr").first.locator("td")
+        column = plot.locator(".gaai-table-box").first.locator("td:nth-child(2)")
         lines = "right", "misrouted", "declined", "let in"
-        expect(row).to_have_text([threshold, *(str(counts.get(name, 0)) for name in lines)])
+        expect(column).to_have_text([str(counts.get(name, 0)) for name in lines])
     live.get_by_role("slider").fill("0")
-    expect(plot.get_by_role("cell", name="let in").first).to_be_visible()
+    expect(plot.locator(".gaai-table-box").last.get_by_role("cell", name="let in").first).to_be_visible()
 
 
 @pytest.mark.parametrize(

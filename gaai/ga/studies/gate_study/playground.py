@@ -2,6 +2,7 @@
 
 import re
 
+from gaai import table
 from gaai.ga.gate import CorpusEntry, Gate, strict, substring, text_checks
 from gaai.ga.gate.claims.prose import Prose
 from gaai.ga.gate.tokens import NOTE_OR_CHORD, TOKEN
@@ -42,6 +43,12 @@ def show_verdict(entry: CorpusEntry, answer: str, reading: str = "GA's", semiton
 def real_answers() -> dict[str, str]:
     """Some of GA's answers, by their questions: the error sentence, and then those on scales."""
     return {question: ask("steered", question, intent).answer for question, intent in _QUESTIONS.items()}
+
+
+def show_real_answers(gate: Gate, entry: CorpusEntry) -> None:
+    """Show the verdict on each of those answers."""
+    verdicts = [(question, gate.read(entry, answer)) for question, answer in real_answers().items()]
+    table(("GA's answer to", "verdict"), verdicts)
 
 
 def scale_notes(scale: str) -> tuple[Note, ...]:
