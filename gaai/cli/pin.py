@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from gaai.cli.live import Live, run_options
 from gaai.console import ConfigFile, count, lesson_progress, note, say
 from gaai.errors import Drift, raise_any
 
@@ -28,6 +29,7 @@ def fetch(config_file: ConfigFile = None) -> None:
 def pin(
     commit: Annotated[str | None, typer.Argument(help="Move the pin to this commit, branch or tag.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, and change nothing.")] = False,
+    live: Live = False,
     config_file: ConfigFile = None,
 ) -> None:
     """Lock the files that lessons read and the lines that they cite; or move the pin."""
@@ -35,8 +37,11 @@ def pin(
     from gaai.site.commands import expand_pages
 
     course = load_course(Path.cwd(), config_file=config_file, any_revision=True)
-    with lesson_progress(len(course.lessons)) as progress:
-        outcome = pinning.pin(course, commit, expand_pages, dry_run=dry_run, progress=progress)
+    with (
+        lesson_progress(len(course.lessons)) as progress,
+        run_options(course, live, None, None, []) as options,
+    ):
+        outcome = pinning.pin(course, commit, expand_pages, dry_run=dry_run, progress=progress, **options)
     lock = outcome.lock
     if moving := outcome.old_commit != lock.commit:
         _report(outcome)

@@ -10,13 +10,14 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from gaai.engine.config import read_config, with_variables
 from gaai.engine.course import Course
 from gaai.engine.drift import compare
 from gaai.engine.publication import Publication
 from gaai.engine.results import Result
-from gaai.engine.runs import Progress, run_lessons
+from gaai.engine.runs import run_lessons
 from gaai.engine.settings import settings_of, write_commit
 from gaai.errors import Drift, GaaiError, raise_any
 from gaai.files import exclusive
@@ -55,16 +56,14 @@ def fetch_locked(course: Course) -> str:
         return fetch(course.checkout_folder, course.remote, course.upstream.commit, read_lock(course.root))
 
 
-def pin(
-    course: Course, revision: str | None, expand: Expand, *, dry_run: bool, progress: Progress | None = None
-) -> Pinning:
-    """Lock what the course uses at a revision, or else at its pin."""
+def pin(course: Course, revision: str | None, expand: Expand, *, dry_run: bool, **options: Any) -> Pinning:
+    """Lock what the course uses at a revision, or else at its pin. `options` are for `run_lessons`."""
     raise_any(course.problems)
     with _turn(course) as (course, scratch):
         pinned, folder = course.upstream.commit, course.checkout_folder
         old = read_lock(course.root)
         with _opened(course, revision, old, scratch / "new") as checkout:
-            pinning = _survey(course, checkout, old or Lock(checkout.commit), expand, progress)
+            pinning = _survey(course, checkout, old or Lock(checkout.commit), expand, options)
             if old:
                 pinning = replace(pinning, diffs=_diffs(course, old, checkout, pinning, scratch / "old"))
         if not dry_run:
@@ -111,11 +110,11 @@ def _opened(course: Course, revision: str | None, old: Lock | None, scratch: Pat
 
 
 def _survey(
-    course: Course, checkout: Checkout, old: Lock, expand: Expand, progress: Progress | None
+    course: Course, checkout: Checkout, old: Lock, expand: Expand, options: dict[str, Any]
 ) -> Pinning:
     lessons = course.select()
     results = dict(
-        zip(course.lessons, run_lessons(course, lessons, checkout=checkout, progress=progress), strict=True)
+        zip(course.lessons, run_lessons(course, lessons, checkout=checkout, **options), strict=True)
     )
     citations = Citations(checkout, locking=True)
     publication = Publication(

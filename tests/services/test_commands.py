@@ -12,7 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 from gaai.services import loopback
 from gaai.services.settings import NamedServices
 from tests.conftest import ROOT
-from tests.throwaway import is_gone
+from tests.throwaway import Repository, is_gone
 
 HERE = Path(__file__).parent
 COMMAND = f'"{sys.executable}" shop.py {{port}}'
@@ -193,3 +193,14 @@ def test_mistakes(shop):
 def test_a_name_must_fit_a_folder_and_a_variable(names):
     with pytest.raises(ValidationError, match="name"):
         TypeAdapter(NamedServices).validate_python({name: {"command": "x"} for name in names})
+
+
+def test_a_lesson_that_needs_a_recording_and_a_pinned_file_is_pinned_live(shop, tmp_path):
+    pin = Repository(tmp_path / "pin")
+    upstream = {"repository": str(pin.folder), "commit": pin.commit({"a.txt": "pinned"})}
+    shop.configure(services={"shop": {"command": COMMAND, "ready": "/health"}}, upstream=upstream)
+    shop.step(PRICE + 'print(pinned.read("a.txt"))')
+    shop.ok("pin", "--live")
+    assert recordings(shop) == {}
+    shop.ok("record")
+    assert shop.result().steps[0].output.text.endswith("pinned\n")
