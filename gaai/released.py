@@ -8,7 +8,7 @@ from types import ModuleType
 # A package's entry covers its modules. An old module that was split names its parts.
 _MOVED = {
     "gaai.course": "gaai.engine",
-    "gaai.course.documents": "gaai.documents",
+    "gaai.course.documents": "gaai.documents gaai.validation",
     "gaai.course.origin": "gaai.engine.install_source",
     "gaai.steps": "gaai.runtime",
     "gaai.steps.lesson": "gaai.runtime.process",
@@ -39,11 +39,13 @@ for _old, _new, _modules in (
 ):
     _MOVED |= {f"gaai.{_old}.{name}": f"gaai.{_new}.{name}" for name in _modules.split()}
 _MOVED["gaai.cli.hosts"] += " gaai.cli.live"
+_MOVED["gaai.site.markup"] += " gaai.engine.chunks gaai.pages.literals gaai.pages.values"
 
-# The name that a class has now, and the one that it had in the modules that hold it.
+# The name that a class or a function has now, and the one that it had in the modules that hold it.
 _RENAMED = {
     "AskedCorpus": "Sitting",
     "CorpusEntry": "Entry",
+    "find_install_source": "find_origin",
     "FirstReply": "Reply",
     "InstallSource": "Origin",
     "JudgedAnswer": "Answer",
