@@ -1,7 +1,6 @@
 """What an export's docs/ holds, gathered while MkDocs reads the pages in each language."""
 
 import json
-import posixpath
 import re
 from dataclasses import dataclass
 from html import unescape
@@ -25,7 +24,6 @@ from gaai.site.export.renderer import MarkdownRenderer
 from gaai.site.labels import labels_for
 
 _FORMULA = re.compile(r'(?s)<(span|div)(?: hidden)? class="arithmatex">(\\[(\[](.*?)\\[)\]])</\1>')
-_PICTURES = ".md-typeset span.gaai-picture > img { display: block; margin: auto; }\n"
 
 
 @dataclass(frozen=True)
@@ -99,7 +97,7 @@ class Gathering(BasePlugin):  # type: ignore[type-arg]
         for name, each in self.pages.items():
             markdown = with_anchors(each.markdown, each.page.content or "", linked)
             docs[name] = (_front_matter(each.page) + re.sub(r"\A\n+(?=#)", "", markdown)).encode()
-        docs[STYLES] = (setup.styles() + _PICTURES).encode()
+        docs[STYLES] = (setup.styles() + read_text(Path(__file__).with_name("export.css"))).encode()
         if self._draws_formulas:
             docs[FORMULAS] = self._formulas().encode()
         return docs
@@ -108,7 +106,7 @@ class Gathering(BasePlugin):  # type: ignore[type-arg]
         """The Markdown keeps its TeX, and a script puts the site's MathML in its place."""
         found = (each for page in self.pages.values() for each in _FORMULA.finditer(page.page.content or ""))
         drawn = {unescape(each[2]): rich.formula(unescape(each[3]), block=each[1] == "div") for each in found}
-        script = read_text(Path(__file__).with_name(posixpath.basename(FORMULAS)))
+        script = read_text(Path(__file__).with_name("formulas.js"))
         return script.replace("FORMULAS", json.dumps(drawn, indent=2))
 
 

@@ -33,7 +33,7 @@
       }
     }
     for (const each of content.querySelectorAll("[loading]")) each.removeAttribute("loading");
-    for (const each of content.querySelectorAll(".headerlink")) each.remove();
+    for (const each of content.querySelectorAll(".headerlink, details.gaai-plain, details.gaai-provenance > p")) each.remove();
     for (const each of content.querySelectorAll(".gaai-link")) each.removeAttribute("href");
     for (const each of content.querySelectorAll("input[type=radio]")) each.name += `-${number}`;
     for (const each of content.querySelectorAll("details")) {
@@ -135,7 +135,8 @@
     window.mermaid.render = async (id, source) => {
       try {
         const drawn = await render(id, source);
-        return { ...drawn, svg: `${drawn.svg}<style>svg { display: block; margin: auto; max-height: 200mm }</style>` };
+        const style = "svg { display: block; margin: auto; max-height: 190mm; zoom: .8 }";
+        return { ...drawn, svg: `${drawn.svg}<style>${style}</style>` };
       } catch (error) {
         const reason = error.message?.split("\n")[0] ?? "Mermaid could not be downloaded; install it with npm";
         gaps.push(`${waiting.find(([text]) => text === source)?.[1]}: a diagram is not drawn: ${reason}`);
@@ -171,7 +172,7 @@
   // A rule in CSS would also send a long block to a new page, and leave a gap before it.
   function keepShortBlocksWhole() {
     const blocks = book.querySelectorAll(".gaai-step, .gaai-view, .gaai-tab, .admonition, details, pre, table");
-    for (const block of [...blocks].filter((each) => each.offsetHeight < 400)) block.style.breakInside = "avoid";
+    for (const block of [...blocks].filter((each) => each.offsetHeight < 480)) block.style.breakInside = "avoid";
   }
 
   let report = { headings, gaps };
