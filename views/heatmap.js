@@ -1,6 +1,7 @@
 // Shows the chosen cell of views/heatmap.html. It judges nothing: verdicts and matches are in the page.
 (() => {
   const CELL = ".heatmap-grid td[data-note]";
+  const SITE_HEADER = 48; // pixels
   const cellsOf = (row) => [...row.querySelectorAll("td[data-note]")];
   const columnOf = (cell) => cellsOf(cell.parentElement).indexOf(cell);
 
@@ -59,11 +60,21 @@
     answer.scrollTop = Math.max(0, (answer.querySelector("mark")?.offsetTop ?? 0) - answer.clientHeight / 2);
   }
 
+  // In a box that scrolls, the columns' numbers stick to its top, which may itself have left the window.
+  function followPage() {
+    for (const map of document.querySelectorAll(".heatmap-map")) {
+      if (map.scrollHeight <= map.clientHeight) continue;
+      const hidden = Math.min(Math.max(0, SITE_HEADER - map.getBoundingClientRect().top), map.clientHeight);
+      map.querySelector("thead").style.setProperty("--heatmap-hidden", `${hidden}px`);
+    }
+  }
+
   // A browser scrolls a cell into view without minding the sticky parts that would cover it.
   function uncover(cell) {
     const map = cell.closest(".heatmap-map");
     cell.scrollIntoView({ block: "nearest", inline: "nearest" });
     if (map.scrollHeight > map.clientHeight) map.scrollIntoView({ block: "nearest" });
+    followPage();
     const box = (element) => element.getBoundingClientRect();
     map.scrollTop -= Math.max(0, box(map.querySelector("thead th")).bottom - box(cell).top);
     const below = box(cell).bottom - box(map.parentElement.querySelector(".heatmap-choice")).top;
@@ -137,6 +148,8 @@
     map.scrollLeft = same.offsetLeft - map.clientWidth / 2;
     map.scrollTop = same.offsetTop - map.clientHeight / 2;
   });
+
+  addEventListener("scroll", followPage, { passive: true });
 
   // Instant navigation changes the address with no event of the browser's, and scrolls afterwards.
   addEventListener("hashchange", arrive);

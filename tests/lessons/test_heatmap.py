@@ -87,7 +87,8 @@ def test_a_cells_link_chooses_it_with_its_numbers_in_view(visit, width):
     expect(cell(page, 67, 14)).to_have_attribute("aria-selected", "true")
     grid = page.locator(".heatmap-grid:visible")
     number, total = grid.get_by_role("columnheader", name="14"), grid.locator('[data-prompt="67"] td').last
-    assert [each.evaluate(ON_TOP) for each in (cell(page, 67, 14), number, total)] == [True] * 3
+    for each in (cell(page, 67, 14), number, total):
+        page.wait_for_function(ON_TOP, arg=each.element_handle())
 
 
 def test_the_map_prints_whole_on_a_narrow_page(visit):
