@@ -5,6 +5,7 @@ import re
 import shutil
 import time
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -66,7 +67,8 @@ class Author:
 
     def pages(self, holding=""):
         paths = sorted([*self.root.glob("lessons/**/*.md"), *self.root.glob("docs/p*.md")])
-        return [name for path in paths if holding in self.course.read(name := self.name(path))]
+        names = (self.name(path) for path in paths if not path.name.endswith(".fr.md"))
+        return [name for name in names if holding in self.course.read(name)]
 
     def lessons(self, holding=""):
         return [name for name in self.pages(holding) if name.startswith("lessons/")]
@@ -228,9 +230,33 @@ class Author:
         for path in sorted(self.root.glob("docs/p*.md"))[:1]:
             path.unlink()
 
+    def add_translations(self):
+        for page in self.chance.sample(self.pages(), 3):
+            self.course.write(
+                page.replace(".md", ".fr.md"), f"# Titre\n\n## Start\n\nEn français, {self.new()}.\n"
+            )
+
+    def edit_translations(self):
+        for path in self.root.rglob("*.fr.md"):
+            self.substitute(self.name(path), r"français, \w+", f"français, {self.new()}")
+
+    def accept_translations(self):
+        self.course.ok("accept")
+
+    def follow_with_translations(self):
+        """Each keeps the cells of its original, or goes with it."""
+        for path in sorted(self.root.rglob("*.fr.md")):
+            if (original := Path(str(path).replace(".fr.md", ".md"))).exists():
+                shared = re.findall(r"(?s)```.*?```|\{\{ show.*?\}\}", original.read_text("utf-8"))
+                prose = re.match(r"(?s).*français, \w+.\n", path.read_text("utf-8"))[0]
+                if (text := "\n\n".join([prose, *shared])) != path.read_text("utf-8"):
+                    self.course.write(self.name(path), text.encode())
+            else:
+                path.unlink()
+
     def edits(self):
         """Each kind of edit once, in a random order."""
-        kinds = "add_|write_|save_|change_|link_|unlink_|use_|edit_|delete_|rename_|comment_|hide_|replace_"
+        kinds = "(add|write|save|change|link|unlink|use|edit|delete|rename|comment|hide|replace|accept)_"
         found = [getattr(self, name) for name in dir(self) if re.match(kinds, name)]
         return self.chance.sample(found, len(found))
 
@@ -270,10 +296,13 @@ def test_after_any_edit_the_cached_build_and_the_preview_equal_a_clean_build(
     site["theme"] = {"name": "material", "font": False, "features": ["navigation.footer"]}
     course.configure(site | {"markdown_extensions": ["pymdownx.snippets"]})
     author, gone = Author(course, seed), {}
-    accept_what_is_new(course)
+    author.add_translations()
+    author.follow_with_translations()
+    author.accept_translations()
     with serving(course, port=port) as server:
         for edit in author.edits():
             edit()
+            author.follow_with_translations()
             accept_what_is_new(course)
             copy = tmp_path / "copy"
             shutil.rmtree(copy, ignore_errors=True)
