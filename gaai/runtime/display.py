@@ -77,5 +77,6 @@ def adapt_libraries(*, in_ipython: bool) -> None:
         pyplot.FigureManagerBase.show = lambda manager: show_figure(manager.canvas.figure)
 
     AfterImport("matplotlib.pyplot", adapt_pyplot)
+    AfterImport("matplotlib.contour", plots.keep_uncut_contours)
     if not in_ipython:
         AfterImport("IPython.display", lambda module: setattr(module, "display", display))

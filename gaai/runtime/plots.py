@@ -1,5 +1,6 @@
 """Matplotlib's figures: showing them, and describing what they plot."""
 
+import functools
 import io
 import sys
 from collections.abc import Iterator
@@ -25,6 +26,18 @@ def close(figure: Any) -> None:
     """Take a figure that has been shown from pyplot, so that the next plot starts another."""
     if pyplot := sys.modules.get("matplotlib.pyplot"):
         pyplot.close(figure)
+
+
+def keep_uncut_contours(contour: Any) -> None:
+    """A label cuts a gap of its own width into its line, and the description must not depend on the font."""
+    label = contour.ContourLabeler.clabel
+
+    @functools.wraps(label)
+    def keep_and_label(contours: Any, *arguments: Any, **options: Any) -> Any:
+        vars(contours).setdefault("uncut_paths", list(contours.get_paths()))
+        return label(contours, *arguments, **options)
+
+    contour.ContourLabeler.clabel = keep_and_label
 
 
 def as_svg(figure: Any, **options: object) -> bytes:
@@ -76,8 +89,12 @@ def _axes(axes: Any) -> Iterator[str]:
                 yield f"{name} ticks {[label.get_text() for label in axis.get_ticklabels()]}"
     if legend := axes.get_legend():
         yield f"legend {[text.get_text() for text in (legend.get_title(), *legend.get_texts())]}"
+    # The font decides where a contour's labels go, and how many fit.
+    labels = {text for each in axes.collections for text in getattr(each, "labelTexts", ())}
+    if labels:
+        yield f"contour labels {sorted({text.get_text() for text in labels})}"
     for artist in (*axes.lines, *axes.patches, *axes.collections, *axes.images, *axes.texts, *axes.tables):
-        if artist.get_visible():
+        if artist.get_visible() and artist not in labels:
             yield from _marks(artist)
     for inset in axes.child_axes:
         yield from _axes(inset)
@@ -118,7 +135,8 @@ def _marks(artist: Any) -> Iterator[str]:
             points = artist.get_offsets() if solid is None else numpy.column_stack(solid)
             parts = {"points": points, "sizes": artist.get_sizes(), "values": artist.get_array()}
         case collections.Collection():
-            outlines = [path.vertices for path in artist.get_paths()] or [numpy.empty((0, 2))]
+            paths = getattr(artist, "uncut_paths", None) or artist.get_paths()
+            outlines = [path.vertices for path in paths] or [numpy.empty((0, 2))]
             parts = {
                 "at": artist.get_offsets(),
                 "outlines": numpy.concatenate(outlines),

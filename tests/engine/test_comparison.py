@@ -85,6 +85,21 @@ def test_a_plot_drifts_with_what_it_plots_and_not_with_its_looks(course):
     assert [caption for caption, _ in problem.pictures] == ["Accepted: Dots", "Now: Dots"]
 
 
+def test_the_gaps_and_places_of_a_contours_labels_are_looks_too(course):
+    contours = """
+        import matplotlib.pyplot as plt, numpy
+        heights = numpy.hypot(*numpy.mgrid[-9:10, -9:10]); heights[9, 13] += 0
+        plt.clabel(plt.contour(heights, levels=[4, 8]), fontsize=8)
+        plt.show()
+    """
+    course.step(contours)
+    course.accept()
+    course.step(contours.replace("fontsize=8", "fontsize=16"))
+    assert course.problems() == []
+    course.step(contours.replace("+= 0", "+= 0.1"))
+    assert "+outlines" in course.problems()[0].detail
+
+
 def test_a_plot_that_was_accepted_without_its_description_is_compared_by_its_file(course):
     course.step("import matplotlib.pyplot as plt\nplt.plot([1, 4])\npicture(plt.gcf(), alt='Up')\nplt.show()")
     course.accept()
