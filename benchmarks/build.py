@@ -1,6 +1,6 @@
 """Builds and saves of gaai, beside plain Material, markdown-exec and Zensical in the same run.
 
-python -m benchmarks.build [--lessons 200] [--large 2000] [--rounds 3]
+python -m benchmarks.build [--only usual|large|course] [--lessons 200] [--large 2000] [--rounds 3]
 """
 
 import argparse
@@ -110,25 +110,25 @@ def report(heading: str, costs: dict[str, Cost]) -> None:
 def main() -> None:
     """Print a table for each part."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--lessons", type=int, default=200, help="for builds and saves; 0 leaves them out")
-    parser.add_argument("--large", type=int, default=2000, help="for saves alone; 0 leaves them out")
+    parser.add_argument("--only", choices=["usual", "large", "course"], help="one part, not all three")
+    parser.add_argument("--lessons", type=int, default=200, help="the usual size, for builds and saves")
+    parser.add_argument("--large", type=int, default=2000, help="the large size, for saves alone")
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="gaai-benchmark-") as temporary:
-        usual, large, own = (Path(temporary, name) for name in ("usual", "large", "own"))
-        if (ROOT / "gaai/lessons").is_dir():
+        usual, large, own = (Path(temporary, name) for name in ("usual", "large", "course"))
+        if options.only in (None, "course") and (ROOT / "gaai/lessons").is_dir():
             report("A save in lesson 4", own_course(own, options.rounds))
         ENVIRONMENT.pop("GAAI_CHECKOUT", None)  # the generated courses have their own
-        if count := options.lessons:
-            prepare(usual, count, ["runners", "cells"])
-            report(f"A build of {count:,} lessons", builds(usual, options.rounds))
+        if options.only in (None, "usual"):
+            prepare(usual, options.lessons, ["runners", "cells"])
+            report(f"A build of {options.lessons:,} lessons", builds(usual, options.rounds))
             costs = saves(usual, options.rounds, peers=[PLAIN, "Zensical"], cells=True)
-            report(f"A save among {count:,} lessons", costs)
-        if count := options.large:
-            prepare(large, count, ["runners"])
-            report(
-                f"A save among {count:,} lessons", saves(large, options.rounds, peers=[PLAIN], cells=False)
-            )
+            report(f"A save among {options.lessons:,} lessons", costs)
+        if options.only in (None, "large"):
+            prepare(large, options.large, ["runners"])
+            costs = saves(large, options.rounds, peers=[PLAIN], cells=False)
+            report(f"A save among {options.large:,} lessons", costs)
 
 
 if __name__ == "__main__":
