@@ -67,7 +67,24 @@ plugins:
   - search
   - macros
   - mermaid2
+  - i18n:
+      fallback_to_default: false
+      languages:
+        - {locale: en, name: English, default: true}
+        - locale: fr
+          name: Français
+          site_description: Un cours sur un vrai chatbot, et le générateur qui en calcule chaque affirmation.
+          copyright: Licence MIT. Guitar Alchemist est © 2021 GuitarAlchemist, également sous licence MIT.
+          theme:
+            palette: [{toggle: {name: Passer au thème sombre}}, {toggle: {name: Passer au thème clair}}]
+          nav_translations:
+            Home: Accueil
+            Course: Cours
+            Manual: Manuel
+            "4. The chatbot and its agents": 4. Le chatbot et ses agents
   - gaai:
+      labels:
+        fr: {read from: lire à partir de, diagram: diagramme, chord: accord}
       upstream:
         repository: https://github.com/GuitarAlchemist/ga
         commit: c781df5c0228a2195948698ba974499bd4c1827e

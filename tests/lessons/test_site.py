@@ -10,7 +10,8 @@ from tests.conftest import ROOT
 
 PAGES = [
     "",
-    *(f"lessons/{path.stem}/" for path in sorted(ROOT.glob("lessons/*.md"))),
+    *(f"lessons/{path.stem}/" for path in sorted(ROOT.glob("lessons/*.md")) if "." not in path.stem),
+    *(f"fr/lessons/{path.name.removesuffix('.fr.md')}/" for path in sorted(ROOT.glob("lessons/*.fr.md"))),
     *(f"manual/{path.stem}/" for path in sorted(ROOT.glob("docs/manual/*.md"))),
 ]
 UNFOLD = "document.querySelectorAll('details').forEach(each => each.open = true)"
