@@ -1,5 +1,6 @@
 """Steps, listings and problems as HTML."""
 
+import re
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path, PurePosixPath
@@ -25,6 +26,8 @@ from gaai.site.rich import safe_markdown as safe_markdown
 from gaai.site.rich import verbatim as verbatim
 from gaai.site.views import VIEWS as VIEWS
 from gaai.site.views import render_view, templates
+
+_BETWEEN_CELLS = re.compile(r"(?<=</t[dhr]>)(?=<t[dhr]\b)")
 
 
 def report_page(root: Path, title: str, problems: Sequence[GaaiError]) -> str:
@@ -141,7 +144,7 @@ class HtmlRenderer:
             return Markup(self._render("_rich.html", html=rich.RICH_VIEWS[view.kind](view.data)))
         commits = {replay.commit for replay in step.replays if replay.commit}
         commit = commits.pop() if len(commits) == 1 else None
-        return render_view(
+        html = render_view(
             self._templates,
             self._root,
             view,
@@ -150,6 +153,7 @@ class HtmlRenderer:
             text=text,
             permalink=lambda path, line=0: self._publication.permalink(path, line, commit=commit),
         )
+        return Markup(_BETWEEN_CELLS.sub(" ", html))  # or search would read a row as one word
 
     def _render(self, template: str, **variables: Any) -> str:
         return self._templates.get_template(template).render(variables)

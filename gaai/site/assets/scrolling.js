@@ -1,6 +1,6 @@
 // Whatever scrolls can be reached by keyboard, and shows on which side there is more.
 (() => {
-  const BOXES = `.gaai-scroll, .gaai-rich, .md-typeset :is(pre > code, div.mermaid, math[display=block], [tabindex="0"]), .md-typeset__scrollwrap`;
+  const BOXES = `.gaai-scroll, .gaai-rich, .md-typeset :is(pre > code, textarea, .prism-code-editor, div.mermaid, math[display=block], [tabindex="0"]), .md-typeset__scrollwrap`;
   const watched = new WeakSet();
 
   function mark(box) {
@@ -11,7 +11,8 @@
     const left = box.scrollLeft + (direction === "rtl" ? hidden : 0);
     box.classList.toggle("gaai-more-left", sideways && left > 1);
     box.classList.toggle("gaai-more-right", sideways && left < hidden - 1);
-    if (!box.hasAttribute("tabindex") && (sideways || scrolls(overflowY, box.scrollHeight - box.clientHeight))) box.tabIndex = 0;
+    const isReachable = box.matches("[tabindex], textarea, :has(textarea)");
+    if (!isReachable && (sideways || scrolls(overflowY, box.scrollHeight - box.clientHeight))) box.tabIndex = 0;
   }
 
   const sizes = new ResizeObserver((entries) => entries.forEach(({ target }) => mark(target)));

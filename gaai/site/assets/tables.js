@@ -47,7 +47,8 @@
     const rows = [...box.parentElement.querySelector("tbody").rows];
     for (const row of rows) row.hidden = !words.every((word) => matches(row, word));
     const status = box.querySelector("[role=status]");
-    const count = (status.dataset.count ?? "{shown} / {total}")
+    // A course's own view may have this markup without the words.
+    const count = (status.dataset.count ?? "{shown} of {total} rows")
       .replace("{shown}", rows.filter((row) => !row.hidden).length)
       .replace("{total}", rows.length);
     status.textContent = words.length ? count : "";
