@@ -28,8 +28,10 @@ def configuration(course: Course, docs: Collection[str], translations: Mapping[s
     if custom := _custom_dir(course):
         kept["theme"]["custom_dir"] = custom[1]
     if nav := settings.get("nav"):
-        languages = [{language: names} for language, names in translations.items()]
-        kept["nav"] = [*setup.with_lessons(nav, course), *languages]
+        kept["nav"] = setup.with_lessons(nav, course)
+        order = repr(kept["nav"])
+        for language, names in translations.items():
+            kept["nav"].append({language: sorted(names, key=lambda name: order.find(name.partition("/")[2]))})
     scripts = [name for name in (diagrams.LOADER, FORMULAS) if name in docs]
     kept["extra_css"] = [STYLES, *(settings.get("extra_css") or ())]
     kept["extra_javascript"] = [*scripts, *(settings.get("extra_javascript") or ())]
