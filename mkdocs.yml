@@ -108,16 +108,21 @@ plugins:
             steered-routing-prompts:
               steered: true
               settings: {Chatbot__FallbackMinConfidence: "0"}
+              captures_note: &second-build >-
+                A second Release build of Apps/GaChatbot.Api, made like that of the scenario no-model, with the same
+                replaced libraries and the same small voicing index, but omitting one unused class and not two.
             routed:
               embedder: &minilm
                 repository: Xenova/all-MiniLM-L6-v2
                 revision: 751bff37182d3f1213fa05d7196b954e230abad9
               settings: {Chatbot__FallbackMinConfidence: "0"}
               note: Scores by MiniLM, where GA uses bge-large.
+              captures_note: *second-build
             routed-unseen:
               embedder: {<<: *minilm, leave_out: [lessons/routing-prompts.json, lessons/exam.yaml]}
               settings: {Chatbot__FallbackMinConfidence: "0"}
               note: Scores by MiniLM, without the examples that are also test prompts.
+              captures_note: *second-build
             race:
               historical: true
               note: Default logging, and a first request sent before the warm-up ended.
@@ -129,13 +134,14 @@ plugins:
               steered: true
               settings: {Chatbot__FallbackMinConfidence: "0"}
               note: A changed GA, whose ComputeFormulaFromNotes takes each degree from the note's letter.
+              captures_note: *second-build
           notice: >-
             The replies and log entries are the output of Guitar Alchemist
             (https://github.com/GuitarAlchemist/ga), Copyright (c) 2021 GuitarAlchemist, under the MIT licence,
             whose text is in recordings/NOTICE.
           captures_note: >-
             A Release build of Apps/GaChatbot.Api, run on Linux x86-64 with .NET 10.0.12. The build used .NET's
-            regular expressions for PCRE.NET and OllamaSharp for Microsoft.Extensions.AI.Ollama, omitted one or two
+            regular expressions for PCRE.NET and OllamaSharp for Microsoft.Extensions.AI.Ollama, omitted two
             classes that the host never uses, and had later versions of some packages; no other source differed,
             unless a note says so. GA's own code made its voicing index: the 15,360 guitar voicings of at least
             three notes within the first three frets.

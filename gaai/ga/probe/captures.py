@@ -60,7 +60,8 @@ class Captures:
 
     def provenance(self, commit: str) -> Provenance:
         """What a recording made from these captures says of itself."""
-        host = f"Captures. {self._hosts.captures_note}".strip()
+        note = self._hosts.scenarios[self._scenario].captures_note or self._hosts.captures_note
+        host = f"Captures. {note}".strip()
         return self._hosts.provenance(self._scenario, commit, self._date, host, self._stated)
 
     def whole(self, commit: str) -> Recording:

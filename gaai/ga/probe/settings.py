@@ -39,6 +39,7 @@ class Scenario(Section):
     historical: bool = False
     note: str = ""
     captures: list[ScenarioName] = []
+    captures_note: str = ""
 
     @model_validator(mode="after")
     def _has_one_embedder(self) -> Self:
