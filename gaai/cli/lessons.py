@@ -86,6 +86,8 @@ def check(
     from gaai.site.commands import check_pages
     from gaai.site.html import report_page
 
+    if browser and (live or host_command is not None or url is not None):
+        raise Mistake("a browser has no live service or host", mend="run `gaai check --browser` on its own")
     index, shares = _shard(shard)
     root = Path.cwd()
     changes: list[GaaiError] = []

@@ -3,7 +3,8 @@
 import glob
 import os
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from gaai.files import shown_path
 from gaai.runtime.attempts import editable
 from gaai.runtime.fingerprints import fingerprint, matching_files
 from gaai.runtime.libraries import GENERATOR, is_library
+from gaai.runtime.views import VIEWS
 
 PACKAGE = Path(__file__).parent.parent
 _MOST_BYTES = 50_000_000
@@ -38,9 +40,12 @@ def with_live_files(course: Course, result: Result) -> Result:
                 message, mend = f"{given} matches no file of the course", "write it from the course's root"
                 problems.append(Mistake(message, file=page, line=cell.line, mend=mend))
             paths |= found
-    shown = {cell.name for cell in result.lesson.cells if cell.live or cell.exercise}
-    for kind in {view.kind for step in result.steps if step.name in shown for view in step.output.views}:
-        paths |= set(_templates(root / "views", f"{kind}.html", set()))
+    shown = {cell.name for cell in result.lesson.cells if cell.live}
+    names = {f"{view.kind}.html" for step in result.steps if step.name in shown for view in step.output.views}
+    for name in names | {
+        path.name for path in paths if path.parent == root / VIEWS and path.suffix == ".html"
+    }:
+        paths |= set(_templates(root / VIEWS, name, set()))
     files, secrets = {}, credentials.in_variables(os.environ)
     for path in sorted(each for each in paths if each.is_file() and not str(each).startswith(GENERATOR)):
         name, reason = shown_path(path, root), ""
@@ -58,6 +63,13 @@ def with_live_files(course: Course, result: Result) -> Result:
             problems.append(Mistake(message, file=page, line=cells[0].line, mend=mend))
     observed = replace(result.observed, inputs=inputs)
     return replace(result, live_files={} if problems else files, problems=problems, observed=observed)
+
+
+def listed(names: Collection[str]) -> str:
+    """The course's files by name, and then gaai's own modules by their packages."""
+    own = Counter(name.rpartition("/")[0] for name in names if name.startswith("gaai/"))
+    packages = (f"{package}/ ({number} file{'s' * (number > 1)})" for package, number in own.items())
+    return ", ".join([*(name for name in names if not name.startswith("gaai/")), *packages])
 
 
 def _templates(folder: Path, name: str, seen: set[str]) -> Iterator[Path]:

@@ -9,6 +9,7 @@ from gaai.engine.course import Course
 from gaai.engine.drift import Comparison, compare, orphan_drift
 from gaai.engine.expected import read_expected
 from gaai.engine.lessons import Lesson
+from gaai.engine.live_files import listed
 from gaai.engine.results import Result, StepResult
 from gaai.errors import GaaiError, gathering
 from gaai.upstream.citations import Citations, permalink
@@ -162,7 +163,7 @@ class Publication:
         for result in self.results:
             if result.live_files:
                 notices.append(
-                    f"{result.lesson.id}: published for its live cells: {', '.join(result.live_files)}"
+                    f"{result.lesson.id}: published for its live cells: {listed(result.live_files)}"
                 )
             if skipped := [step.name for step in result.steps if step.skipped]:
                 reason = result.skipped[0]

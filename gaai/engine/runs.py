@@ -100,6 +100,7 @@ class LessonRunner:
         self._course, self._reuse = course, reuse
         self._services, self._until, self._live = services or Services(), until, live
         is_live = bool(live) or self._services.is_live
+        self._tries_live_cells = not (is_live or until)  # a browser has the recordings alone
         self._timeout = timeout or (_LIVE_TIMEOUT if is_live else None)
         self._values = course.settings.model_dump(mode="json")["values"]
         self._checkout = checkout or course.checkout()
@@ -126,7 +127,7 @@ class LessonRunner:
             masks = [*services.masks, *self._course.settings.masks, *lesson.options.masks]
             log = self._workers.run(replace(job, services=services.addresses), cancellation)
             result = services.amend(to_result(lesson, job, log, masks))
-        if not (result.problems or self._until):
+        if self._tries_live_cells and not result.problems:
             result = tried(
                 result,
                 job,

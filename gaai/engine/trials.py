@@ -8,6 +8,7 @@ from gaai.errors import CannotRun, Drift, GaaiError, Mistake
 from gaai.runtime.attempts import attempt
 from gaai.runtime.events import Observed
 from gaai.runtime.job import Cell, Job
+from gaai.runtime.views import VIEWS
 
 _LACKS = (
     "a browser has no runner, shell, pin, service or setting; "
@@ -35,9 +36,13 @@ class Trial:
         lacking = replace(whole, runner=None, runner_file=None, checkout=None, python_path=[], services={})
         return replace(lacking, cells=cells, values={})
 
+    def own(self, job: Job) -> list[str]:
+        """The cells of its job whose output the reader sees: the live one, or the starter and the check."""
+        return [cell.name for cell in job.cells[-1 if self.cell is self.beside else -2 :]]
+
     def problems(self, job: Job, result: Result, where: str) -> list[GaaiError]:
         """What its result shows to be wrong. `where` says how it ran."""
-        own = [cell.name for cell in job.cells[-1 if self.cell is self.beside else -2 :]]
+        own = self.own(job)
         found = [
             *(each for each in result.problems if not isinstance(each, Drift)),  # of output that is typed
             *(step.skipped for step in result.steps if step.skipped and step.name in own),
@@ -98,6 +103,10 @@ def tried(result: Result, whole: Job, run: Callable[[Job], Result]) -> Result:
             for kind, _, path in (name.partition(":") for name in seen.inputs)
             if (kind == "content" or (kind == "status" and path.endswith(".py"))) and path not in seen.written
         ]
+        views = {
+            view.kind for step in outcome.steps if step.name in trial.own(job) for view in step.output.views
+        }
+        read += [str(job.root / VIEWS / f"{kind}.html") for kind in views]
         result = replace(
             result,
             problems=each_once([*result.problems, *trial.problems(job, outcome, "")]),

@@ -9,6 +9,8 @@ from gaai.runtime.pictures import picture as picture
 from gaai.runtime.plain import require, to_json
 from gaai.runtime.session import add_view
 
+VIEWS = "views"  # the course's folder of templates
+
 
 def view(kind: str, data: object, *, text: str) -> None:
     """Print `text`; the page shows the course's template `views/KIND.html` in its place, given `data`.

@@ -129,14 +129,17 @@ def _run(order: Order, parent: int) -> Exit:
 
 def main() -> None:
     """Serve jobs until the input ends or the engine is gone."""
-    parent, answers = os.getppid(), io.BufferedWriter(io.FileIO(1, "w", closefd=False))
+    parent = os.getppid()
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background shell job starts with it ignored
     if sys.platform == "linux":
         with suppress(ImportError, OSError):
             import ctypes
 
             ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    with suppress(KeyboardInterrupt, BrokenPipeError, FileNotFoundError, EOFError):
+    with (
+        suppress(KeyboardInterrupt, BrokenPipeError, FileNotFoundError, EOFError),
+        io.BufferedWriter(io.FileIO(1, "w", closefd=False)) as answers,
+    ):
         while True:
             answers.write(pickle.dumps(_run(pickle.load(sys.stdin.buffer), parent)))
             answers.flush()

@@ -25,11 +25,12 @@ _MATH_ATTRIBUTES = """
     mathcolor mathsize mathvariant maxsize minsize movablelimits notation rspace scriptlevel stretchy width
 """.split()
 _ARITHMATEX = re.compile(r'(?s)<(span|div) class="arithmatex">\\[(\[](.*?)\\[)\]]</\1>')
-# A sandboxed frame can't be measured from outside.
+# A sandboxed frame can't be measured from outside. The page asks too, as it may start to listen late.
 _REPORT_HEIGHT = (
-    "<script>new ResizeObserver(() => "
-    "parent.postMessage({gaaiHeight: document.documentElement.offsetHeight}, '*'))"
-    ".observe(document.documentElement)</script>"
+    "<script>{"
+    "const tell = () => parent.postMessage({gaaiHeight: document.documentElement.offsetHeight}, '*');"
+    "addEventListener('message', tell); addEventListener('load', tell);"
+    "new ResizeObserver(tell).observe(document.documentElement)}</script>"
 )
 
 

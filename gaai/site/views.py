@@ -12,9 +12,8 @@ from gaai import terminal
 from gaai.errors import GaaiError, Mistake, printable
 from gaai.files import shown_path
 from gaai.runtime.events import View
+from gaai.runtime.views import VIEWS as VIEWS
 from gaai.site.rich import safe_markdown, verbatim
-
-VIEWS = "views"
 
 
 def templates(root: Path, labels: Mapping[str, str] | None = None) -> jinja2.Environment:

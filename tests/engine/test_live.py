@@ -258,3 +258,16 @@ def test_without_npm_the_same_versions_come_from_the_cdn(course):
     course.accept()
     finished = course.gaai("check", "--browser")
     assert (finished.code, f"npm install pyodide@{locked['pyodide']}" in finished.err) == (3, True)
+
+
+def test_a_view_that_only_a_starter_shows_is_published(course):
+    course.write("views/dot.html", '{% include "_part.html" %}')
+    course.write("views/_part.html", "part")
+    course.cells(exercise('import gaai; gaai.view("dot", 1, text="dot")'))
+    assert list(course.result().live_files) == ["views/_part.html", "views/dot.html"]
+
+
+def test_a_run_against_the_real_thing_tries_no_exercise(course):
+    course.cells(exercise(check="pass"))
+    assert course.result(live="http://127.0.0.1:1").problems == []
+    assert "on its own" in course.gaai("check", "--browser", "--live").err

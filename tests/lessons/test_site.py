@@ -118,7 +118,7 @@ def test_the_content_is_whole_without_javascript(visit):
     expect(
         page.get_by_role("cell", name="Hooks → Voicing guard → 200 from the voicing agent")
     ).to_be_visible()
-    expect(page.get_by_role("img", name="The tablature 6/3 5/0 3/2 2/3 sounds G A A D")).to_be_visible()
+    expect(page.get_by_role("img", name="The tablature 6/3 5/0 3/2 2/3 sounds G A A D").first).to_be_visible()
     solution = page.locator("details.solution").first
     expect(solution.locator(".chat-answer")).to_be_hidden()
     solution.locator("summary").first.click()

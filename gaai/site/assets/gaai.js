@@ -26,6 +26,7 @@ const gaaiPage = {
     const frame = [...document.querySelectorAll(".gaai-frame")].find((each) => each.contentWindow === source);
     if (frame && data?.gaaiHeight > 0) frame.style.height = `${Math.min(data.gaaiHeight, 2000)}px`;
   });
+  for (const frame of document.querySelectorAll(".gaai-frame")) frame.contentWindow.postMessage("gaaiHeight", "*");
 
   // The preview's badge leads from problem to problem.
   let visited = 0;
