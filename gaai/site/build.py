@@ -2,6 +2,7 @@
 
 import copy
 import functools
+import gc
 import logging
 import re
 from contextlib import suppress
@@ -149,6 +150,7 @@ class SiteBuild:
                 except SnippetMissingError as error:
                     self.publication.add(entry.name, _missing_snippet(error, entry))
                     page.content = ""
+            gc.collect(1)  # a page's parser and template are cycles, which would pile up over many pages
             rendered.take(page)
             rendered.links = entry.links.looked_up
             for address in dict.fromkeys(entry.links.unfound):
