@@ -86,12 +86,12 @@ def own_course(folder: Path, rounds: int) -> dict[str, Cost]:
     for name in (".ga", "node_modules"):
         if (ROOT / name).is_dir():
             (course / name).symlink_to(ROOT / name)
-    run(course, "gaai", "export", str(plain))
+    run(course, "gaai", "export", str(plain), PYTHONPATH=str(course))  # the copy has its own gaai
     for title, root, program, file in (
         (PLAIN, plain, "mkdocs", "docs/lessons/l4.md"),
         ("gaai, a sentence", course, "gaai", "lessons/l4.md"),
     ):
-        with serving(root, program, "lessons/l4/") as server:
+        with serving(root, program, "lessons/l4/", PYTHONPATH=str(course)) as server:
             costs[title] = server.saves(root / file, *SENTENCE, rounds)
     return costs
 

@@ -99,12 +99,12 @@ class Server:
 
 
 @contextmanager
-def serving(folder: Path, program: str, page: str) -> Iterator[Server]:
+def serving(folder: Path, program: str, page: str, **variables: str) -> Iterator[Server]:
     """Start a program's `serve`, and open a page."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         address = f"127.0.0.1:{free.getsockname()[1]}"
     line, quiet = [sys.executable, "-m", program, "serve", "-a", address], subprocess.DEVNULL
-    with psutil.Popen(line, cwd=folder, env=ENVIRONMENT, stdout=quiet, stderr=quiet) as process:
+    with psutil.Popen(line, cwd=folder, env=ENVIRONMENT | variables, stdout=quiet, stderr=quiet) as process:
         try:
             server = Server(process, f"http://{address}/{page}")
             server.wait_for("</article>")
