@@ -158,7 +158,9 @@ class SiteBuild:
             entry.keep &= rendered.uses.foreseeable and not (
                 entry.complaints or entry.links.unfound or self.publication.problems_of(entry.name)
             )
-            if (
+            if self._cache:
+                page.markdown = ""  # as a reused page has it
+            elif (
                 not self.is_predictable and not self._purpose.export
             ):  # for the plugins that copy a page's Markdown
                 page.markdown = self._expander.stash.as_html(page.markdown or "")
@@ -261,6 +263,8 @@ class SiteBuild:
         if entry.keep and self._cache:
             self._cache.store(entry.page, rendered)
         html, rendered.html, rendered.state = rendered.html, "", {}
+        if self._navigation:  # Material's own templates show no other page's content
+            entry.page.content = ""
         return html
 
 
