@@ -37,6 +37,10 @@ class Checkout:
         self.commit = lock.commit
         self.used = Lock(lock.commit)
 
+    def __getstate__(self) -> dict[str, object]:
+        """Each lesson's process gets a copy. It cites nothing, and a course may cite thousands of places."""
+        return vars(self) | {"lock": replace(self.lock, citations={})}
+
     @property
     def identity(self) -> str:
         """All that a lesson could learn of the pin without reading a file."""

@@ -1,6 +1,7 @@
 """Finding a definition by its name, in any language that indents its blocks."""
 
 import re
+from functools import cached_property
 from itertools import pairwise
 from pathlib import PurePosixPath
 
@@ -21,8 +22,11 @@ class Outline:
     """A file's definitions. Lines are counted from 1."""
 
     def __init__(self, text: str, file: str) -> None:
-        self._lines = text.split("\n")
-        self._code = _without_prose(text, PurePosixPath(file).suffix).split("\n")
+        self._text, self._file, self._lines = text, file, text.split("\n")
+
+    @cached_property
+    def _code(self) -> list[str]:
+        return _without_prose(self._text, PurePosixPath(self._file).suffix).split("\n")
 
     def find(self, symbol: str) -> list[tuple[int, int]]:
         """The first and last line of each thing that has this name. Overloads are one thing."""
@@ -131,10 +135,9 @@ def _definitions(lines: list[str], symbol: str) -> list[int]:
         rf"|{name}\s*(?::[^=]*)?=(?!=)",
         rf"\w[\w\s*]*[\s*]{name}\([^;]*$",
     ]
+    naming = {n: line for n, line in enumerate(lines, 1) if symbol in line and not _COMMENT.match(line)}
     for pattern in map(re.compile, patterns):
-        if found := [
-            n for n, line in enumerate(lines, 1) if pattern.match(line) and not _COMMENT.match(line)
-        ]:
+        if found := [n for n, line in naming.items() if pattern.match(line)]:
             return found
     return []
 

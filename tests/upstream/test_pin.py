@@ -1,5 +1,6 @@
 import json
 import os
+import pickle
 from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
@@ -172,3 +173,9 @@ def test_a_move_that_was_cut_short_is_finished_with_its_whole_report(pinned, ups
     assert pinned.ok("pin", *([] if written else [new])).out == report
     assert "| +    return 0" in report and pinned.read("gaai.lock") == lock
     assert not list(pinned.root.glob(".gaai/pin/*"))
+
+
+def test_a_lessons_process_is_not_sent_the_courses_citations(pinned):
+    checkout = load_course(pinned.root).checkout()
+    sent = pickle.loads(pickle.dumps(checkout))
+    assert checkout.lock.citations and (sent.lock.citations, sent.identity) == ({}, checkout.identity)
