@@ -40,6 +40,7 @@ def _gaai(
 def main() -> None:
     """Run the command line, and turn errors into exit codes."""
     gc.set_threshold(100_000)  # a build keeps most of what it makes, so frequent collections find little
+    sys.setswitchinterval(0.0002)  # or the threads that start lessons would wait on the one that renders
     os.environ.setdefault("NO_MKDOCS_2_WARNING", "1")
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # a cancelled job tidies up too
     for stream in (sys.stdout, sys.stderr):

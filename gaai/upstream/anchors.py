@@ -1,6 +1,6 @@
 """Finding the lines that an anchor names in a file's text."""
 
-import re
+from collections.abc import Iterator
 
 from gaai.errors import Mistake
 from gaai.upstream.lock import Anchor
@@ -15,7 +15,7 @@ def find_lines(text: str, anchor: Anchor) -> tuple[int, int]:
         last = blocks[first]
         start = sum(len(line) + 1 for line in text.split("\n")[: first - 1])
     elif anchor.text:
-        starts = [found.start() for found in re.finditer(f"(?={re.escape(anchor.text)})", text)]
+        starts = list(_starts(text, anchor.text))
         first = _only([_line_at(text, start) for start in starts], anchor)
         start = starts[0] + len(anchor.text)
         last = _line_at(text, start - 1)
@@ -30,6 +30,12 @@ def find_lines(text: str, anchor: Anchor) -> tuple[int, int]:
             )
         last = _line_at(text, end + len(anchor.through) - 1)
     return first, last
+
+
+def _starts(text: str, sought: str) -> Iterator[int]:
+    start = -1
+    while (start := text.find(sought, start + 1)) >= 0:
+        yield start
 
 
 def _line_at(text: str, offset: int) -> int:
