@@ -112,6 +112,16 @@ def read_cells(text: str, page: str) -> tuple[Cell, ...]:
     return tuple(named(with_exercises(written, text, page)))
 
 
+def first_cell(markdown: str) -> Fence | None:
+    """The first fence that is written as a cell."""
+    fences = (
+        (each for each in chunks(markdown) if each.kind == "fence")
+        if _MAY_HAVE_CELLS.search(markdown)
+        else ()
+    )
+    return next(filter(None, map(read_fence, fences)), None)
+
+
 def named(cells: Iterable[Cell]) -> Iterator[Cell]:
     """Name the cells that have no name after their code, so that adding one renames no other."""
     seen = Counter[str]()

@@ -48,7 +48,10 @@ class Course:
             for name in ids or ()
             if name not in self.lessons
         ]
-        raise_any(unknown and [*self.problems, *unknown])
+        # A page that can't be read has no id, and its own problem is then the news.
+        unread = {Path(problem.file or "").stem for problem in self.problems}
+        if unknown:
+            raise_any([*self.problems, *([] if set(ids or ()) - self.lessons.keys() <= unread else unknown)])
         return [self.lessons[name] for name in dict.fromkeys(ids or self.lessons)]
 
     @cached_property
@@ -135,7 +138,12 @@ def load_course(folder: Path, *, config_file: Path | None = None, any_revision: 
             # Folded, since some file systems would give two such ids one expected file.
             if lesson and (twin := lessons.setdefault(lesson.id.casefold(), lesson)) is not lesson:
                 message = f"the id {lesson.id!r} is also that of {twin.page}"
-                raise Mistake(message, file=lesson.page, line=1, mend="give one of them another id:, or name")
+                raise Mistake(
+                    message,
+                    file=lesson.page,
+                    line=1,
+                    mend="give one of them another id: in its front matter, or rename its file",
+                )
     named = os.environ.get("GAAI_CHECKOUT")
     by_id = {lesson.id: lesson for lesson in lessons.values()}
     return Course(

@@ -117,7 +117,9 @@ def refuse_if_outdated(result: Result, course: Course) -> None:
     edited = (
         name
         for name, was in code.items()
-        if name.partition(":")[2] not in result.observed.written and fingerprint(name) != was
+        if name.partition(":")[2] not in result.observed.written
+        and was != "FileNotFoundError"  # one of its commands has written it
+        and fingerprint(name) != was
     )
     if now is None or (now.cells, now.options) != (lesson.cells, lesson.options) or any(edited):
         raise CannotRun(

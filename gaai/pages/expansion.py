@@ -19,6 +19,7 @@ from gaai.pages.templates import MEND, current_page
 from gaai.pages.values import carried
 
 _PADDING = "\ufdd1\n"  # holds a line's number for Jinja's errors, and is then dropped
+_PADDED = re.compile("\ufdd1\n?")  # a plugin may have taken the page's last line end
 _HELD = re.compile("[ \t>]*\ufdd2(\\d+)\ufdd2")
 _ASSIGNED = re.compile(r"\{%[-+]?\s*(?:for|set|with|macro)\s+([\w\s,(]+?)\s*(?:\bin\b|=|\)|-?%\})")
 _TITLE = re.compile(r"\s*(?:# .*|.+\n=+)(?:\n|\Z)|")
@@ -103,11 +104,11 @@ class Expansion:
             macros.report(Mistake(f"{kind}{error}", mend=MEND), lines[-1] if lines else 1, cause=error)
         finally:
             current_page.reset(before)
-        return reveal(markdown).replace(_PADDING, "")
+        return _PADDED.sub("", reveal(markdown))
 
     def finish(self, markdown: str) -> str:
         """Put in what was held back, with a token for each value, and each block as a paragraph."""
-        text = markdown.replace(_PADDING, "")
+        text = _PADDED.sub("", markdown)
         if self._written:
             text = _HELD.sub(lambda found: self._written[int(found[1])], text)
         text = carried(text, self.macros.stash.value)

@@ -26,6 +26,9 @@ class Shell:
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
         )
+        assert self._process.stdin
+        # A job in the background keeps the pipe open after the shell has gone.
+        self._process.stdin.write(f"trap \"printf '\\n{self._mark}\\n'\" EXIT\n".encode())
 
     def run(self, prompt: Prompt, file: str, line: int, *, status: int | None) -> None:
         """Run a command and print its output. It may fail only if the page expects that."""
@@ -43,7 +46,7 @@ class Shell:
         ):
             sys.stdout.buffer.write(held + _as_typed(printed.removesuffix(b"\n")))
             held = b"\n" if printed.endswith(b"\n") else b""
-        if not printed:
+        if b" " not in printed:
             raise CannotRun(
                 f"`{prompt.code.strip()}` ended the shell", file=file, line=line, mend="run it in ( and )"
             )

@@ -8,9 +8,11 @@ from xml.etree.ElementTree import Element
 
 from markdown import Extension, Markdown
 from markdown.postprocessors import Postprocessor
+from markdown.preprocessors import Preprocessor
 from markdown.treeprocessors import Treeprocessor
 from markdown.util import HTML_PLACEHOLDER_RE
 
+from gaai.engine.cells import Fence, first_cell
 from gaai.pages.macros import Uses
 from gaai.pages.stash import BLOCK, TOKEN, Stash
 from gaai.site import blocks, diagrams, rich
@@ -26,9 +28,11 @@ class Finishing(Extension):
         self.stash, self.maths = stash, maths
         self.relink: Callable[[str], str] = str
         self.uses = Uses()
+        self.stray: Fence | None = None  # a cell that has reached Markdown, and so has not run
         self.labels: Mapping[str, str] = {}
 
     def extendMarkdown(self, md: Markdown) -> None:
+        md.preprocessors.register(_Strays(md, self), "gaai", 31)  # after the snippets, before the fences
         md.treeprocessors.register(_Tree(md, self), "gaai", 6)  # before MkDocs reads ids and links
         md.treeprocessors.register(_Exercises(md, self), "gaai-exercises", 4)  # after the headings have ids
         md.postprocessors.register(_Tokens(md, self), "gaai", -100)
@@ -45,6 +49,16 @@ class Finishing(Extension):
             return find(path)
 
         snippets.get_snippet_path = find_and_note
+
+
+class _Strays(Preprocessor):
+    def __init__(self, md: Markdown, finishing: Finishing) -> None:
+        super().__init__(md)
+        self._finishing = finishing
+
+    def run(self, lines: list[str]) -> list[str]:
+        self._finishing.stray = self._finishing.stray or first_cell("\n".join(lines))
+        return lines
 
 
 class _Tree(Treeprocessor):

@@ -196,3 +196,21 @@ def test_a_page_as_windows_saves_it_has_the_same_cells(course, encoding):
 def test_a_command_at_a_cells_end_shows_its_output_once(course):
     course.cells('~~~python run\nfrom gaai import command\ncommand("echo hi")\n~~~\n')
     assert course.result().steps[0].output.text == "$ echo hi\nhi\n"
+
+
+def test_a_console_cell_may_write_a_program_and_run_it(course):
+    course.cells('~~~console run\n$ cd "$(mktemp -d)"\n$ echo "print(1)" > hello.py\n$ cat hello.py\n~~~\n')
+    course.ok("accept")
+
+
+def test_a_shell_that_ends_is_noticed_though_its_job_goes_on(course):
+    course.cells("~~~console run\n$ sleep 100 &\n$ exit 1\n~~~\n")
+    assert [(each.line, each.message) for each in course.result().problems] == [
+        (3, "`exit 1` ended the shell")
+    ]
+
+
+def test_a_page_that_cannot_be_read_is_not_called_unknown(course):
+    course.cells("~~~python run colour=red\n1\n~~~\n")
+    said = course.gaai("run", "a").err
+    assert "colour" in said and "has the id" not in said

@@ -123,3 +123,20 @@ def test_rich_output_is_drawn_and_can_do_no_harm(course, visit, tmp_path):
             "box => box.scrollHeight > 2 * box.clientHeight"
         )
     assert "u001b" not in (tmp_path / "www/sub/path/search/search_index.json").read_text()
+
+
+def test_a_cell_in_a_snippet_is_refused(course):
+    course.configure({"markdown_extensions": ["pymdownx.snippets"]})
+    course.write("part.txt", "```python run\n1 + 1\n```\n")
+    course.write("docs/index.md", '--8<-- "part.txt"\n\n````markdown\n```python run\n2 + 2\n```\n````\n')
+    said = course.gaai("build").err
+    assert "docs/index.md: a snippet, an include or a macro brings in a cell" in said
+    course.write("part.txt", "```python\n1 + 1\n```\n")
+    course.ok("build")
+
+
+def test_a_page_that_ends_with_a_cell_ends_cleanly_beside_i18n(course):
+    i18n = {"i18n": {"languages": [{"locale": "en", "name": "English", "default": True}]}}
+    course.configure({"plugins": [i18n, "macros", "gaai"]})
+    course.cells("# A\n\n~~~python run\n1 + 1\n~~~\n")
+    assert "\ufdd1" not in course.built()

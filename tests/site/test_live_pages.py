@@ -158,7 +158,13 @@ def test_a_reader_edits_runs_and_solves(visit):
 
 @pytest.mark.slow
 def test_an_endless_loop_is_stopped_and_python_starts_again(visit):
-    (first, *_), code, _ = parts(visit("lessons/a/"))
+    page = visit("lessons/a/")
+    (first, form, _), code, _ = parts(page)
+    found = downloads(page)
+    first.get_by_role("button", name="Run").click()
+    expect(press(form, "Run", "passed")).to_have_text("lala")  # while the first still loads Python
+    expect(first).to_have_attribute("data-state", "passed")
+    assert sum(url.endswith(".wasm") for url in found) == 1
     code.fill("print('so far')\nwhile True: pass")
     expect(press(first, "Run", "running")).to_have_text("so far")
     press(first, "Stop", "stopped")

@@ -3,7 +3,7 @@ import { Editor } from "./editor.js";
 import { readFields, withField } from "./fields.js";
 
 // One Python serves the whole visit, and one cell at a time.
-let worker, running, isLoaded = false, diagrams = 0;
+let worker, running, waiting, isLoaded = false, diagrams = 0;
 
 // A browser may refuse storage. Edits then last as long as the page.
 function stored(key, value) {
@@ -75,7 +75,7 @@ class LiveCell extends HTMLElement {
     this.part("words").textContent = this.part("status").dataset[state] ?? "";
     this.part("message").textContent = message;
     this.part("bytes").textContent = "";
-    this.part("stop").disabled = running !== this;
+    this.part("stop").disabled = running !== this && waiting !== this;
     (this.closest(".exercise") ?? this).classList.toggle("gaai-solved", Boolean(this.isSolved));
   }
 
@@ -83,7 +83,7 @@ class LiveCell extends HTMLElement {
     const { original, value: code } = this.editor;
     readFields(this.form, code);
     stored(this.key, this.isEdited || this.isSolved ? { original, code, isSolved: this.isSolved } : null);
-    if (running !== this) this.say(this.isEdited ? "edited" : "fresh");
+    if (running !== this && waiting !== this) this.say(this.isEdited ? "edited" : "fresh");
   }
 
   fill(control) {
@@ -94,6 +94,12 @@ class LiveCell extends HTMLElement {
 
   run() {
     if (running === this) return void (this.again = true);
+    // Stopping the other cell now would start the download again.
+    if (running?.dataset.state === "loading") {
+      waiting?.stop();
+      waiting = this;
+      return this.say("loading");
+    }
     running?.stop();
     running = this;
     this.say(isLoaded ? "running" : "loading");
@@ -110,6 +116,7 @@ class LiveCell extends HTMLElement {
     } else if (kind === "running") {
       [isLoaded, this.printed] = [true, ""];
       this.say("running");
+      if (waiting) waiting.say("running");
       // A short run replaces its output in one move, and so doesn't flicker.
       clearInterval(this.painter);
       this.painter = setInterval(() => this.paint(), 400);
@@ -121,7 +128,7 @@ class LiveCell extends HTMLElement {
       this.changed();
       const again = this.again;
       this.end(this.isExercise && value.outcome === "passed" ? "solved" : value.outcome, value.message);
-      if (again) this.run();
+      if (again && !running) this.run();
     } else if (kind === "broken" || kind === "crashed") {
       stopPython();
       this.end(kind, value);
@@ -151,9 +158,13 @@ class LiveCell extends HTMLElement {
     if (document.activeElement === this.part("stop")) this.part("run").focus();
     [running, this.again] = [undefined, false];
     this.say(state, message);
+    const next = waiting;
+    waiting = undefined;
+    if (next?.isConnected) state === "broken" || state === "stopped" ? next.say(state, message) : next.run();
   }
 
   stop() {
+    if (waiting === this) (waiting = undefined), this.say("stopped");
     if (running !== this) return;
     if (this.dataset.state === "running") this.paint();
     stopPython();
