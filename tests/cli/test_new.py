@@ -52,6 +52,7 @@ def requirement(course):
     return workflow["jobs"]["check"]["env"]["GAAI_SOURCE"]
 
 
+@pytest.mark.slow
 def test_the_tutorial_works_from_a_wheel(tmp_path):
     assert (
         execute([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", str(tmp_path)], ROOT).code

@@ -7,6 +7,8 @@ from playwright.sync_api import expect
 
 from tests.conftest import ROOT
 
+pytestmark = pytest.mark.slow
+
 PAGE = "lessons/l8/"
 ON_TOP = """element => {
     const box = element.getBoundingClientRect();

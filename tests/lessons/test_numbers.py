@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 from tests.browsing import published
 from tests.conftest import ROOT
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     ("lesson", "number", "question"),

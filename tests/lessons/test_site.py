@@ -43,6 +43,7 @@ def test_mermaid_is_downloaded_only_when_instant_navigation_reaches_a_diagram(vi
 
 @pytest.mark.parametrize("path", PAGES)
 @pytest.mark.parametrize(("scheme", "palette"), [("light", "default"), ("dark", "slate")])
+@pytest.mark.slow
 def test_no_serious_accessibility_finding_and_no_sideways_scroll(visit, path, scheme, palette):
     page = visit(path, scheme=scheme)
     expect(page.locator("body")).to_have_attribute("data-md-color-scheme", palette)
@@ -53,6 +54,7 @@ def test_no_serious_accessibility_finding_and_no_sideways_scroll(visit, path, sc
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
 
 
+@pytest.mark.slow
 def test_no_serious_accessibility_finding_on_a_phone(visit):
     page = visit("lessons/l4/", width=390)
     expect_a_drawn_diagram(page)

@@ -14,6 +14,8 @@ from gaai.services.settings import NamedServices
 from tests.conftest import ROOT
 from tests.throwaway import Repository, is_gone
 
+pytestmark = pytest.mark.slow
+
 HERE = Path(__file__).parent
 COMMAND = f'"{sys.executable}" shop.py {{port}}'
 PRICE = """

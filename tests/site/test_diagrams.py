@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 from tests.browsing import published
 from tests.conftest import ROOT
 
+pytestmark = pytest.mark.slow
+
 LIBRARY = "node_modules/@mermaid-js/tiny/dist/mermaid.tiny.js"
 # Material draws into a closed shadow root.
 OPEN_ROOTS = "const attach = Element.prototype.attachShadow;"

@@ -204,6 +204,7 @@ def test_a_package_comes_from_the_cdn_when_the_code_asks_for_it(browser, site):
 
 
 @pytest.mark.parametrize("lost", ["pyodide.mjs", "pyodide.asm.wasm", "a.zip"])
+@pytest.mark.slow
 def test_a_failed_download_is_told_and_the_plain_box_still_edits(browser, site, lost):
     with browser.new_context() as context:
         context.route(lambda url: url.endswith(lost) or "/editor/" in url, lambda route: route.abort())

@@ -7,6 +7,8 @@ from tests.browsing import AXE, published
 from tests.conftest import ROOT
 from tests.throwaway import Throwaway
 
+pytestmark = pytest.mark.slow
+
 RUNNER = """
     @step
     def rows():

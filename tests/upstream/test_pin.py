@@ -9,6 +9,8 @@ from gaai.engine import load_course, pinning
 from gaai.files import exclusive
 from tests.throwaway import outputs
 
+pytestmark = pytest.mark.slow
+
 RUNNER = """
     @step
     def one():

@@ -11,6 +11,8 @@ from playwright.sync_api import expect
 from gaai.services import loopback
 from tests.browsing import AXE
 
+pytestmark = pytest.mark.slow
+
 MARKUP = '<img src=x onerror="document.title=1"> **<b>bold</b>** `<script>x</script>` [a](javascript:x)'
 
 

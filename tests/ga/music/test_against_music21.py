@@ -127,6 +127,7 @@ def from_zero(order):
 
 
 @pytest.mark.parametrize("size", range(1, 13))
+@pytest.mark.slow
 def test_every_set(size):
     differing = set()
     for members in itertools.combinations(range(12), size):

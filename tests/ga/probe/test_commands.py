@@ -22,6 +22,8 @@ from tests.ga.probe.hosts import (
     running,
 )
 
+pytestmark = pytest.mark.slow
+
 GAAI = [sys.executable, "-m", "gaai"]
 LAB = (subprocess.list2cmdline if sys.platform == "win32" else shlex.join)([*GAAI, "lab"])
 RUNNERS = {

@@ -20,6 +20,8 @@ from tests.ga.probe.hosts import (
     reports,
 )
 
+pytestmark = pytest.mark.slow
+
 
 def plain():
     return [chatbot("no-model").ask(message) for message in (ALGEBRA, VOICINGS, RELATIVE)]
