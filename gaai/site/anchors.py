@@ -1,20 +1,13 @@
 """The places on a page that a link can lead to, besides its headings."""
 
 import re
-from collections.abc import Iterable
 
 from markdown.extensions.toc import slugify
 
 
-class Anchors(set[str]):
-    """The ids that MkDocs has found on a page. It never sees those of the outputs, which come in later."""
-
-    def __init__(self, found: Iterable[str] = (), html: str = "") -> None:
-        super().__init__(found)
-        self._html = html
-
-    def __contains__(self, anchor: object) -> bool:
-        return super().__contains__(anchor) or f' id="{anchor}"' in self._html
+def ids_in(html: str) -> set[str]:
+    """MkDocs never sees the ids of the outputs, which come in after it has looked."""
+    return set(re.findall(r' id="([^"]*)"', html))
 
 
 def output_anchor(step: str) -> str:

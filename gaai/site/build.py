@@ -261,16 +261,19 @@ class SiteBuild:
         if entry is None:
             return jinja2.Template.render(template, context)
         rendered = entry.rendered
-        if not self._navigation or rendered.navigation != self._navigation:
+        if self._navigation and rendered.navigation == self._navigation:
+            html = rendered.html
+        else:
             entry.keep |= (
                 entry.reused
                 and bool(self._navigation)
                 and 'class="gaai-banner"' not in (entry.page.content or "")[:30]
             )
-            rendered.html, rendered.navigation = jinja2.Template.render(template, context), self._navigation
+            html, rendered.navigation = jinja2.Template.render(template, context), self._navigation
         if entry.keep and self._cache:
+            rendered.pack(html)
             self._cache.store(entry.page, rendered)
-        html, rendered.html, rendered.state = rendered.html, "", {}
+        rendered.packed_html, rendered.state = b"", {}
         if self._navigation:  # Material's own templates show no other page's content
             entry.page.content = ""
         return html

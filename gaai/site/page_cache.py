@@ -4,6 +4,7 @@ import hashlib
 import logging
 import pickle
 import re
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -48,7 +49,15 @@ class RenderedPage:
     anchor_links: dict[str, dict[str, str]] = field(default_factory=dict)
     search: list[Any] | None = None
     navigation: str = ""
-    html: str = ""
+    packed_html: bytes = b""  # a build holds that of every reused page until the theme's turn
+
+    @property
+    def html(self) -> str:
+        return zlib.decompress(self.packed_html).decode(errors="surrogatepass")
+
+    def pack(self, html: str) -> None:
+        """Note what the theme has made of the page."""
+        self.packed_html = zlib.compress(html.encode(errors="surrogatepass"), level=1)
 
     def take(self, page: Page) -> None:
         """Note what rendering has made of a page."""

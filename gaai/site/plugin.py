@@ -19,7 +19,7 @@ from gaai.engine.runs import publishes
 from gaai.errors import GaaiError, printable, raise_any
 from gaai.runtime.libraries import compile_from_source
 from gaai.site import setup
-from gaai.site.anchors import Anchors
+from gaai.site.anchors import ids_in
 from gaai.site.build import Purpose, SiteBuild, log
 from gaai.site.complaints import complaints
 from gaai.site.languages import Languages, with_marked_alternates
@@ -118,7 +118,7 @@ class GaaiPlugin(BasePlugin):  # type: ignore[type-arg]
 
     def on_page_content(self, html: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> None:
         if page.present_anchor_ids is not None:
-            page.present_anchor_ids = Anchors(page.present_anchor_ids, html)
+            page.present_anchor_ids = page.present_anchor_ids | ids_in(html)
 
     def on_env(self, env: jinja2.Environment, /, *, config: MkDocsConfig, files: Files) -> None:
         publication, problems = self._publication, self._publication.problems
