@@ -16,6 +16,7 @@ from benchmarks.timing import ENVIRONMENT, Cost, median, run, serving
 ROOT = Path(__file__).parent.parent
 LESSON = "lessons/part0/l1"
 SENTENCE = "\n## ", "\nA sentence, %s.\n\n## "
+TITLE = "# Lesson 1", "# Lesson 1, %s"
 CODE = "work(1, 0)", 'work(1, 0), "%s"'
 PLAIN, EXEC = "Plain Material", "markdown-exec"
 
@@ -52,6 +53,14 @@ def builds(folder: Path, rounds: int) -> dict[str, Cost]:
     return {title: median(found) for title, found in costs.items()}
 
 
+def large_builds(folder: Path) -> dict[str, Cost]:
+    """One round, for the memory. The lessons' results are in the cache from the start."""
+    costs = {PLAIN: run(folder / "plain", "mkdocs", "build", "--strict")}
+    for state in ("no page cached", "unchanged"):
+        costs[f"gaai, {state}"] = run(folder / "runners", "gaai", "build")
+    return costs
+
+
 def require_drift(course: Path) -> None:
     """A fast build counts only if it is never stale."""
     with tempfile.TemporaryDirectory() as kept:
@@ -72,6 +81,7 @@ def saves(folder: Path, rounds: int, *, peers: list[str], cells: bool) -> dict[s
     with serving(folder / "runners", "gaai", f"{LESSON}/") as server:
         costs["gaai, a sentence"] = server.saves(folder / f"runners/{LESSON}.md", *SENTENCE, rounds)
         costs["gaai, a runner"] = server.saves(folder / f"runners/{LESSON}.py", *CODE, rounds)
+        costs["gaai, a title"] = server.saves(folder / f"runners/{LESSON}.md", *TITLE, rounds)
     if cells:
         with serving(folder / "cells", "gaai", f"{LESSON}/") as server:
             costs["gaai, a cell"] = server.saves(folder / f"cells/{LESSON}.md", *CODE, rounds)
@@ -112,7 +122,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=["usual", "large", "course"], help="one part, not all three")
     parser.add_argument("--lessons", type=int, default=200, help="the usual size, for builds and saves")
-    parser.add_argument("--large", type=int, default=2000, help="the large size, for saves alone")
+    parser.add_argument("--large", type=int, default=2000, help="the large size, with fewer peers")
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="gaai-benchmark-") as temporary:
@@ -127,6 +137,7 @@ def main() -> None:
             report(f"A save among {options.lessons:,} lessons", costs)
         if options.only in (None, "large"):
             prepare(large, options.large, ["runners"])
+            report(f"A build of {options.large:,} lessons", large_builds(large))
             costs = saves(large, options.rounds, peers=[PLAIN], cells=False)
             report(f"A save among {options.large:,} lessons", costs)
 

@@ -11,7 +11,7 @@ from gaai.runtime.events import Observed, Replayed, Rules, View
 from gaai.upstream.lock import Lock
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Output:
     """What one step gave: the part of a result that is accepted and compared."""
 
@@ -20,7 +20,7 @@ class Output:
     views: list[View] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class StepResult:
     """One step's outcome. If it was skipped, `skipped` says why and the output is not from this run."""
 
@@ -63,7 +63,7 @@ class Result:
     def on(self, lesson: Lesson) -> "Result":
         """The same result for the lesson as its page now has it, where prose may have moved the cells."""
         lines = {cell.name: cell.line for cell in lesson.cells}
-        steps = [replace(step, line=lines.get(step.name, step.line)) for step in self.steps]
+        steps = [replace(step, line=lines[step.name]) if step.name in lines else step for step in self.steps]
         return replace(self, lesson=lesson, steps=steps)
 
     @property

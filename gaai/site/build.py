@@ -30,6 +30,7 @@ from gaai.site.extension import Finishing
 from gaai.site.html import HtmlRenderer
 from gaai.site.labels import labels_for
 from gaai.site.links import PageLinks
+from gaai.site.memory import Packed
 from gaai.site.page_cache import PageCache, RenderedPage, is_predictable, navigation_digest
 from gaai.site.pages import Pages
 
@@ -67,8 +68,8 @@ class SitePage:
         if page := self.unindexed:
             own = type(index)(**index.config)
             own.add_entry_from_context(page)
-            self.rendered.search, self.unindexed = own.entries, None
-        return self.rendered.search or []
+            self.rendered.search, self.unindexed = Packed(own.entries), None
+        return self.rendered.search.unpack() if self.rendered.search else []
 
 
 class SiteBuild:
@@ -204,8 +205,13 @@ class SiteBuild:
         self._fingerprint.cache_clear()
 
     def retire(self) -> None:
-        """Let go of the plugins' state, which holds the build before this one."""
+        """Let go of the pages. The server keeps its first configuration, and so that build, for good."""
         self._state = None
+        for entry in self.pages.values():
+            vars(entry.page).clear()  # a plugin's last page leads to all the others
+        self.pages, self._by_file = {}, {}
+        for file in list(self.files):
+            self.files.remove(file)
 
     def forget_navigation(self) -> None:
         """A title has changed: pages that are themed from now on no longer match this build's digest."""
@@ -261,8 +267,8 @@ class SiteBuild:
         if entry is None:
             return jinja2.Template.render(template, context)
         rendered = entry.rendered
-        if self._navigation and rendered.navigation == self._navigation:
-            html = rendered.html
+        if rendered.html and self._navigation and rendered.navigation == self._navigation:
+            html = rendered.html.unpack()
         else:
             entry.keep |= (
                 entry.reused
@@ -271,9 +277,9 @@ class SiteBuild:
             )
             html, rendered.navigation = jinja2.Template.render(template, context), self._navigation
         if entry.keep and self._cache:
-            rendered.pack(html)
+            rendered.html = Packed(html)
             self._cache.store(entry.page, rendered)
-        rendered.packed_html, rendered.state = b"", {}
+        rendered.html, rendered.state = None, {}
         if self._navigation:  # Material's own templates show no other page's content
             entry.page.content = ""
         return html

@@ -4,7 +4,6 @@ import hashlib
 import logging
 import pickle
 import re
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -24,6 +23,7 @@ from gaai.pages.macros import Uses
 from gaai.runtime.fingerprints import fingerprint
 from gaai.site.html import VIEWS
 from gaai.site.links import PageLinks
+from gaai.site.memory import Packed
 from gaai.site.pages import Pages
 from gaai.upstream import lock
 
@@ -47,17 +47,9 @@ class RenderedPage:
     sources: dict[str, str] = field(default_factory=dict)
     state: dict[str, Any] = field(default_factory=dict)
     anchor_links: dict[str, dict[str, str]] = field(default_factory=dict)
-    search: list[Any] | None = None
+    search: Packed[list[Any]] | None = None
     navigation: str = ""
-    packed_html: bytes = b""  # a build holds that of every reused page until the theme's turn
-
-    @property
-    def html(self) -> str:
-        return zlib.decompress(self.packed_html).decode(errors="surrogatepass")
-
-    def pack(self, html: str) -> None:
-        """Note what the theme has made of the page."""
-        self.packed_html = zlib.compress(html.encode(errors="surrogatepass"), level=1)
+    html: Packed[str] | None = None
 
     def take(self, page: Page) -> None:
         """Note what rendering has made of a page."""

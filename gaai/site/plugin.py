@@ -37,12 +37,11 @@ class GaaiPlugin(BasePlugin):  # type: ignore[type-arg]
     publication.
     """
 
+    _build: SiteBuild  # of the language that is being built, or the one that a preview has resumed
+
     def __init__(self, publication: Publication | None = None, purpose: Purpose | None = None) -> None:
         self._given, self._purpose = publication, purpose or Purpose()
         self._preview: Preview | None = None
-        self._builds: dict[
-            int, SiteBuild
-        ] = {}  # by their configurations; a preview holds an old and a new one
         self._open = ExitStack()
         self._config: MkDocsConfig | None = None
         self.languages: Languages | None = None
@@ -83,9 +82,7 @@ class GaaiPlugin(BasePlugin):  # type: ignore[type-arg]
             setup.add_files(files, config, self._publication.course)
         if self.languages:
             self.languages.lend(files, config)
-        shown = self._preview and self._preview.build
-        self._builds = {id(shown.config): shown} if shown else {}
-        self._builds[id(config)] = SiteBuild(config, self._publication, self._purpose)
+        self._build = SiteBuild(config, self._publication, self._purpose)
 
     @event_priority(-200)
     def _settle_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
@@ -93,7 +90,7 @@ class GaaiPlugin(BasePlugin):  # type: ignore[type-arg]
             self.languages.take_back(files, config)
         for file in files.documentation_pages():  # --dirty can't tell which pages a lesson has changed
             vars(file)["is_modified"] = lambda: True
-        self._builds[id(config)].nav_complaints = self._open.enter_context(complaints())
+        self._build.nav_complaints = self._open.enter_context(complaints())
 
     on_files = CombinedEvent(_add_files, _settle_files)
 
@@ -101,18 +98,17 @@ class GaaiPlugin(BasePlugin):  # type: ignore[type-arg]
     def on_nav(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> None:
         if self.languages:
             self.languages.settle_nav(nav, config)
-        build = self._builds[id(config)]
-        build.nav, build.nav_complaints = nav, list(build.nav_complaints)
+        self._build.nav, self._build.nav_complaints = nav, list(self._build.nav_complaints)
 
     @event_priority(60)  # before the macros plugin and mkdocs-static-i18n
     def _begin_page(self, markdown: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:
         if self._preview:
             self._preview.give_way(config)
-        return self._builds[id(config)].begin_page(page, markdown, files)
+        return self._build.begin_page(page, markdown, files)
 
     @event_priority(-100)
     def _end_page(self, markdown: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:
-        return self._builds[id(config)].end_page(page, markdown)
+        return self._build.end_page(page, markdown)
 
     on_page_markdown = CombinedEvent(_begin_page, _end_page)
 
@@ -133,13 +129,13 @@ class GaaiPlugin(BasePlugin):  # type: ignore[type-arg]
         with self._stopping():
             raise_any([] if self._preview else problems)
         self._tell(map(str, problems))
-        self._builds[id(config)].prepare_theme(env, files)
+        self._build.prepare_theme(env, files)
 
     @event_priority(100)  # before the search plugin
     def on_page_context(self, context: Any, /, *, page: Page, config: MkDocsConfig, nav: Navigation) -> None:
         if self._preview:
             self._preview.give_way(config)
-        self._builds[id(config)].add_banner(page)
+        self._build.add_banner(page)
 
     def on_post_page(self, output: str, /, *, page: Page, config: MkDocsConfig) -> str:
         return with_marked_alternates(output) if self.languages else output
@@ -150,7 +146,7 @@ class GaaiPlugin(BasePlugin):  # type: ignore[type-arg]
     @event_priority(-200)
     def on_post_build(self, *, config: MkDocsConfig) -> None:
         if self._preview:
-            self._preview.end(self._builds[id(config)])
+            self._preview.end(self._build)
 
     @event_priority(-100)
     def on_serve(

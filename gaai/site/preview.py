@@ -32,6 +32,7 @@ from gaai.runtime.libraries import is_authors, is_library
 from gaai.site.build import SiteBuild, log
 from gaai.site.complaints import complaints, explained
 from gaai.site.html import VIEWS, report_page
+from gaai.site.memory import release_memory
 from gaai.site.refresh import SEARCH_INDEX, FinishedSite
 from gaai.site.server import PreviewServer
 from gaai.site.setup import is_media
@@ -67,6 +68,7 @@ class Preview:
         self._stale: dict[str, None] = {}
         self._awaited: Lesson | None = None
         self._all_stale = self._building = self._closed = False
+        self._has_built = True  # since memory was last released
         self._open_builds = 0
         self._modules = set(sys.modules)
         self._setup_files: set[str] = set()
@@ -147,6 +149,9 @@ class Preview:
     def _work(self) -> None:
         while not self._closed:
             is_idle = not self._stale and not (self._all_stale and self._build_all)
+            if is_idle and self._has_built and self._build_all and self._news.empty():
+                self._has_built = False
+                release_memory()
             paths, ended = self._gather(wait=is_idle)
             with complaints() as messages:
                 try:
@@ -286,7 +291,7 @@ class Preview:
         self._watcher.watch_files(path for path in refreshed.used if not is_library(path))
 
     def _rebuild(self, build_all: Callable[[], None]) -> None:
-        self._all_stale, self._building = False, True
+        self._all_stale, self._building, self._has_built = False, True, True
         load_course(Path.cwd(), config_file=self._course.config_file)  # it names the line of a mistake
         for name in set(sys.modules) - self._modules:  # what the macros and hooks have imported
             if is_authors(getattr(sys.modules[name], "__file__", None) or "<frozen >"):

@@ -51,12 +51,17 @@ class FinishedSite:
         self._search_is_behind = False
         self._writing_search = threading.Lock()
         self._index: Any = getattr(self.config.plugins.get("material/search"), "search_index", None)
+        if self._index and self.is_predictable:
+            self._index.entries.clear()  # each page has its own, packed
+            getattr(self.config.plugins.get("i18n"), "search_entries", []).clear()
         for build in builds:
             self._note_static(build.files)
             for name, entry in build.pages.items():
                 self._places[entry.page.file.dest_uri] = build, name
                 self.addresses.setdefault(name, set()).add(entry.page.file.dest_uri)
                 self._note_uses(build, entry)
+                for source in entry.rendered.sources.values():  # written, and made anew with its page
+                    build.files.src_uris[source].content_bytes = b""
 
     def __contains__(self, address: str) -> bool:
         return address in self._places

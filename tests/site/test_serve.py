@@ -263,3 +263,37 @@ def test_a_browser_follows_saves_runs_drift_and_a_broken_set_up(course, browser)
         expect(page.locator("body")).to_contain_text("mkdocs.yml:1")
         course.write("mkdocs.yml", good)
         expect(output).to_have_text("gamma one")
+
+
+def test_a_link_to_an_output_breaks_when_its_page_stops_showing_it(course):
+    course.configure({"validation": {"anchors": "warn"}})
+    course.write("docs/index.md", "# Home\n\n[output](lessons/a.md#output_one)")
+    with serving(course) as server:
+        server.shows('id="output_one"')
+        server.shows("Home", "/", without="gaai-badge")
+        course.edit("lessons/a.md", '{{ show("one") }}', "Nothing.")
+        assert "#output_one" in server.shows("1 problem", "/")
+
+
+def test_the_server_keeps_no_pages_of_earlier_builds(course):
+    course.write(
+        "main.py",
+        """
+        import gc
+
+        def define_env(env):
+            @env.macro
+            def kept():
+                gc.collect()
+                pages = (each for each in gc.get_objects() if type(each).__name__ == "Page")
+                return sum(vars(each).get("_title_from_render") == "Other" for each in pages)
+        """,
+    )
+    course.write("docs/other.md", "# Other")
+    with serving(course) as server:
+        for number in range(3):
+            course.write(f"docs/new{number}.md", "# New")
+            server.shows("New", f"new{number}/")
+        server.settle()
+        course.edit("docs/index.md", "\n", "\n\nKept: {{ kept() }}.\n")
+        assert re.findall(r"Kept: (\d+)", server.shows("Kept", "/")) == ["1"]
