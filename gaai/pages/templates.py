@@ -33,6 +33,7 @@ def with_values_as_text(
         keep_trailing_newline=True,
         loader=loader,
         cache_size=0,
+        optimized=False,  # a page's template is rendered once
     )
     copy.code_generator_class, copy.context_class = _Generator, _NotingContext
     copy.globals = {

@@ -64,4 +64,4 @@ def with_descriptions(html: str) -> str:
         words = "\n".join(" ".join(part.split()) for part in parts if part).replace("<", "&lt;")
         return f'<p class="gaai-description">{words}</p>{diagram[0]}' if words else diagram[0]
 
-    return _DIAGRAM.sub(described, html)
+    return _DIAGRAM.sub(described, html) if 'class="mermaid"' in html else html

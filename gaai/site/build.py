@@ -63,12 +63,16 @@ class SitePage:
     complaints: list[str] = field(default_factory=list)
     unindexed: Page | None = None  # as the search plugin was to see it
 
+    def index(self, page: Page, index: Any) -> None:
+        """Note what the search plugin makes of the page."""
+        own = type(index)(**index.config)
+        own.add_entry_from_context(page)
+        self.rendered.search, self.unindexed = Packed(own.entries), None
+
     def search_entries(self, index: Any) -> list[Any]:
         """Its part of the search index. After a save, that can wait until a browser asks for it."""
         if page := self.unindexed:
-            own = type(index)(**index.config)
-            own.add_entry_from_context(page)
-            self.rendered.search, self.unindexed = Packed(own.entries), None
+            self.index(page, index)
         return self.rendered.search.unpack() if self.rendered.search else []
 
 
@@ -93,6 +97,7 @@ class SiteBuild:
         self._cache = (
             PageCache(config, publication, self._expander, previewing=purpose.previewing) if reuse else None
         )
+        self._search: Any = getattr(config.plugins.get("material/search"), "search_index", None)
         self._by_file: dict[str, SitePage] = {}
         self._navigation = ""
         self._fingerprint = functools.cache(fingerprint)
@@ -163,6 +168,8 @@ class SiteBuild:
             )
             if self._cache:
                 page.markdown = ""  # as a reused page has it
+                if self._search and not self._has_ended:  # while lessons run, and not after the last one
+                    entry.index(page, self._search)
             elif (
                 not self.is_predictable and not self._purpose.export
             ):  # for the plugins that copy a page's Markdown
@@ -193,8 +200,8 @@ class SiteBuild:
             env.template_class = type(
                 "Template", (jinja2.Template,), {"render": lambda *given: self._themed(*given)}
             )
-            if search := getattr(self.config.plugins.get("material/search"), "search_index", None):
-                search.add_entry_from_context = functools.partial(self._index, search)
+            if self._search:
+                self._search.add_entry_from_context = self._index
         self._state = BuildState(self.config) if self._purpose.previewing else None
 
     def resume(self) -> None:
@@ -256,11 +263,11 @@ class SiteBuild:
             page.content = banner + (page.content or "")
             entry.keep, entry.rendered.navigation = False, ""
 
-    def _index(self, search: Any, page: Page) -> None:
+    def _index(self, page: Page) -> None:
         entry = self._by_file[page.file.src_uri]
         entry.unindexed = copy.copy(page) if entry.rendered.search is None else None
         if not self._has_ended:
-            search.entries += entry.search_entries(search)
+            self._search.entries += entry.search_entries(self._search)
 
     def _themed(self, template: jinja2.Template, context: dict[str, Any]) -> str:
         entry = self._by_file.get(context["page"].file.src_uri) if context.get("page") else None

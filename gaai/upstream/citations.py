@@ -3,6 +3,7 @@
 import hashlib
 import re
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
@@ -38,7 +39,7 @@ class Citations:
         self.locking = locking
         self.unverified: set[Anchor] = set()
         self.failed: set[Anchor] = set()
-        self._contents: dict[str, bytes] = {}
+        self._contents: dict[str, tuple[str, bool]] = {}  # each file's text, and whether it is in LFS
 
     def resolve(self, anchor: Anchor) -> Citation:
         """Find an anchor in the checkout, or in the lock alone if its file is missing."""
@@ -69,21 +70,25 @@ class Citations:
 
     def _find(self, anchor: Anchor, path: str) -> Citation:
         if path not in self._contents:
-            self._contents[path] = self.checkout.stored(path)
-        content = self._contents[path]
+            content = self.checkout.stored(path)
+            self._contents[path] = _text(content), is_lfs_pointer(content)
+        text, is_pointer = self._contents[path]
         # A file in LFS can be linked to, but it has no lines to find or show.
-        is_pointer = is_lfs_pointer(content)
         if is_pointer and (anchor.text or anchor.symbol):
             raise lfs_refusal(path)
-        first, last = find_lines(_text(content), anchor)
-        cited = cited_text(content, first, last)
+        first, last = find_lines(text, anchor)
+        cited = _lines(text, first, last)
         place = Place(path, first, last, hashlib.sha256(cited.encode()).hexdigest()[:12])
         return Citation(place, None if is_pointer else cited)
 
 
 def cited_text(content: bytes, first: int, last: int) -> str:
     """These lines of a file, or all of it if they are 0."""
-    return "\n".join(_text(content).split("\n")[first - 1 : last]) if first else _text(content)
+    return _lines(_text(content), first, last)
+
+
+def _lines(text: str, first: int, last: int) -> str:
+    return "\n".join(text.split("\n", last)[first - 1 : last]) if first else text
 
 
 def _text(content: bytes) -> str:
@@ -107,6 +112,7 @@ def permalink(repository: str, commit: str, path: str, first: int = 0, last: int
     return address + (source if _RENDERED.search(path) else "") + (several if last > first else one)
 
 
+@cache
 def _web_address(repository: str) -> str:
     if Path(repository).is_absolute():
         return Path(repository).as_uri()

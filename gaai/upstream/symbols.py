@@ -10,6 +10,18 @@ _OTHERS = "def|fn|func|fun|function|let|const|var|val"
 _MODIFIERS = "public|private|protected|internal|static"
 _LEAD = r"\s*(?:[\w()]+\s+)*?"
 _RETURN_TYPE = r"(?:[^=(]|(?<=[\s<])\([^)]*\))*?"  # brackets after a space or a < are a tuple's
+_NAME = r"(?P=name)(?!\w)"
+# Each reads a name, and then a line that defines it: a pattern of its own for each name is slow to compile.
+_DEFINITIONS = [
+    re.compile(rf"(?P<name>.*)\n(?:{definition})")
+    for definition in (
+        rf"{_LEAD}(?:{_TYPES})\s+{_NAME}",
+        rf"{_LEAD}(?:{_OTHERS})\s+(?:\([^)]*\)\s*)?{_NAME}"
+        rf"|\s*(?:{_MODIFIERS})\s{_RETURN_TYPE}(?<![\w.]){_NAME}(?:<[\w, ]*>)?\s*(?:[({{=;]|$)"
+        rf"|{_NAME}\s*(?::[^=]*)?=(?!=)",
+        rf"\w[\w\s*]*[\s*]{_NAME}\([^;]*$",
+    )
+]
 _COMMENT = re.compile(r"\s*(//|#|/?\*|--)")
 # Lines that stand between a class and a member without owning it: brackets, labels and conditions.
 _BRACKET_OR_LABEL = re.compile(rf"\s*(?:[{{}})\]>]|(?:{_MODIFIERS})[\w ]*:\s*$)")
@@ -127,17 +139,9 @@ def _without_prose(text: str, suffix: str) -> str:
 
 def _definitions(lines: list[str], symbol: str) -> list[int]:
     """The lines that define a name. Types are tried first, since constructors share their names."""
-    name = re.escape(symbol) + r"(?!\w)"
-    patterns = [
-        rf"{_LEAD}(?:{_TYPES})\s+{name}",
-        rf"{_LEAD}(?:{_OTHERS})\s+(?:\([^)]*\)\s*)?{name}"
-        rf"|\s*(?:{_MODIFIERS})\s{_RETURN_TYPE}(?<![\w.]){name}(?:<[\w, ]*>)?\s*(?:[({{=;]|$)"
-        rf"|{name}\s*(?::[^=]*)?=(?!=)",
-        rf"\w[\w\s*]*[\s*]{name}\([^;]*$",
-    ]
     naming = {n: line for n, line in enumerate(lines, 1) if symbol in line and not _COMMENT.match(line)}
-    for pattern in map(re.compile, patterns):
-        if found := [n for n, line in naming.items() if pattern.match(line)]:
+    for pattern in _DEFINITIONS:
+        if found := [n for n, line in naming.items() if pattern.match(f"{symbol}\n{line}")]:
             return found
     return []
 
