@@ -12,15 +12,19 @@ _MOVED = {
     "gaai.course.origin": "gaai.engine.install_source",
     "gaai.steps": "gaai.runtime",
     "gaai.steps.lesson": "gaai.runtime.process",
+    "gaai.site.pinning": "gaai.site.first_pin gaai.engine.pinning",
     "gaai.cli.console": "gaai.console",
     "gaai.gate": "gaai.ga.gate",
     "gaai.gate.corpus": "gaai.ga.gate.corpus gaai.ga.gate.ga_format",
     "gaai.gate.document": "gaai.documents",
     "gaai.gate.reply": "gaai.ga.gate.first_reply",
     "gaai.lab": "gaai.ga.lab",
+    "gaai.lab.terminal": "gaai.ga.first_calls",
     "gaai.music": "gaai.ga.music",
     "gaai.probe": "gaai.ga.probe",
-    "gaai.probe.credentials": "gaai.credentials",
+    "gaai.probe.credentials": "gaai.credentials gaai.ga.first_calls",
+    "gaai.probe.exchange": "gaai.ga.probe.exchange gaai.ga.first_calls",
+    "gaai.probe.stored": "gaai.ga.probe.stored gaai.json_layout",
     "gaai.probe.live": "gaai.ga.probe.record",
     "gaai.probe.insides": "gaai.ga.probe.process_facts",
     "gaai.lessons.gate_study.sitting": "gaai.ga.studies.gate_study.asked",
@@ -34,7 +38,7 @@ for _old, _new, _modules in (
     ),
     ("probe", "ga", "log reply"),
     ("probe", "services", "loopback process"),
-    ("site", "engine", "pinning publication"),
+    ("site", "engine", "publication"),
     ("site", "pages", "cog_blocks expansion macros markup"),
 ):
     _MOVED |= {f"gaai.{_old}.{name}": f"gaai.{_new}.{name}" for name in _modules.split()}
@@ -51,11 +55,13 @@ _RENAMED = {
     "JudgedAnswer": "Answer",
     "Lab": "Chatbot",
     "LogEntry": "Entry",
+    "one_line": "compact",
     "RecordedChat": "Asked",
     "Replayed": "Replay",
     "RoutedAnswer": "Outcome",
     "Standing": "Outcome",
     "StepResult": "Step",
+    "TraceStep": "Step",
 }
 
 

@@ -20,9 +20,9 @@ app = typer.Typer()
 def run(
     lesson: Annotated[str, typer.Argument(metavar="ID", help="The lesson's id.")],
     step: Annotated[str | None, typer.Option(metavar="NAME", help="Print this step's output alone.")] = None,
-    live: Live = False,
     host_command: HostCommand = None,
     url: Url = None,
+    live: Live = False,
     config_file: ConfigFile = None,
 ) -> None:
     """Run a lesson and print its output, as expected/ID.txt would hold it."""
@@ -67,16 +67,16 @@ def check(
     shard: Annotated[
         str, typer.Option(metavar="I/N", help="Check the I-th of N shares of the lessons.")
     ] = "1/1",
+    jobs: Jobs = None,
+    host_command: HostCommand = None,
+    url: Url = None,
+    live: Live = False,
     report: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also write the problems as a page, with pictures.")
     ] = None,
     browser: Annotated[
         bool, typer.Option("--browser", help="Also run live cells and exercises under Pyodide, in Node.")
     ] = False,
-    jobs: Jobs = None,
-    live: Live = False,
-    host_command: HostCommand = None,
-    url: Url = None,
     config_file: ConfigFile = None,
 ) -> None:
     """Run lessons afresh, and compare them with expected/."""
@@ -138,10 +138,10 @@ def check(
 @app.command(rich_help_panel="Lessons")
 def accept(
     ids: Ids = None,
+    jobs: Jobs = None,
     repeat: Annotated[
         int, typer.Option(min=1, metavar="N", help="Run N times, and note which steps vary.")
     ] = 1,
-    jobs: Jobs = None,
     config_file: ConfigFile = None,
 ) -> None:
     """Run lessons afresh, and write their outputs into expected/."""

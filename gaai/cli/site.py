@@ -40,7 +40,7 @@ def build(
     with _publication(config_file, _may_reuse(no_cache), jobs) as publication:
         from gaai.site import commands
 
-        site = commands.build(publication, site_dir, reuse=_may_reuse(no_cache))
+        site = commands.publish(publication, site_dir, reuse=_may_reuse(no_cache))
     reused = sum(result.cached for result in publication.results)
     say(f"Built {site}: {count(len(publication.lessons) - reused, 'lesson')} run, {reused} reused.")
 

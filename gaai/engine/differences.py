@@ -25,7 +25,7 @@ _RANDOM_ID = re.compile(
 
 
 def differences(
-    old: Output, new: Output, tolerance: float = 0, labels: tuple[str, str] = ("expected", "now")
+    old: Output, new: Output, labels: tuple[str, str] = ("expected", "now"), *, tolerance: float = 0
 ) -> Iterator[tuple[str, str]]:
     """What differs between two outputs of a step, each with its diff."""
     if old == new and _json(old.figures) == _json(new.figures) and not old.views:

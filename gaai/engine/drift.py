@@ -94,7 +94,9 @@ def _judged(
     if step.skipped:
         return replace(step, output=accepted), []
     problems: list[GaaiError] = []
-    for what, detail in () if step.rules.varies else differences(accepted, step.output, step.rules.tolerance):
+    for what, detail in (
+        () if step.rules.varies else differences(accepted, step.output, tolerance=step.rules.tolerance)
+    ):
         problem = Drift(f"changed: the {what} of {step.title}", detail=detail)
         if what not in ("text", "colours"):
             problem.message += f", against {stem}.json"

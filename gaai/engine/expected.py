@@ -141,7 +141,7 @@ def _kept(step: StepResult, accepted: Output, noted: bool) -> Output:
     same = (
         is_whole
         and plots[0] == plots[1]
-        and not any(differences(accepted, step.output, step.rules.tolerance))
+        and not any(differences(accepted, step.output, tolerance=step.rules.tolerance))
     )
     return accepted if same else step.output
 

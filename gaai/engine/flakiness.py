@@ -18,7 +18,7 @@ def varying_steps(runs: Sequence[Result]) -> dict[str, list[str]]:
         for step in runs[0].steps:
             if step.name in others and not step.rules.varies:
                 for _, diff in differences(
-                    step.output, others[step.name], step.rules.tolerance, ("run 1", f"run {number}")
+                    step.output, others[step.name], ("run 1", f"run {number}"), tolerance=step.rules.tolerance
                 ):
                     found.setdefault(step.name, {}).setdefault(diff.split("\n", 2)[-1], diff)
     return {name: list(diffs.values()) for name, diffs in found.items()}

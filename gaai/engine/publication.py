@@ -1,8 +1,10 @@
 """One pass over a course: its lessons' results, its citations, and all the problems met on the way."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
+from typing import Any
 
 from gaai.engine import translations
 from gaai.engine.course import Course
@@ -67,6 +69,10 @@ class Publication:
         outputs = read_expected(self.course.root, name).outputs
         return [StepResult(step, lesson.page, 1, output) for step, output in outputs.items()]
 
+    def figures(self, name: str) -> dict[str, Any]:
+        """The figures of those steps."""
+        return {key: value for step in self.steps_of(name) for key, value in step.output.figures.items()}
+
     def has_failed(self, page: str) -> bool:
         """Whether a page's lesson could not be read or has not run to its end."""
         if lesson := self.lesson_of(page):
@@ -94,9 +100,9 @@ class Publication:
         """The address of lines in the pinned repository."""
         return permalink(self.course.repository, commit or self.course.upstream.commit, path, first, last)
 
-    def add(self, page: str, problem: GaaiError) -> None:
+    def add(self, page: str, problems: Iterable[GaaiError]) -> None:
         """Note what went wrong in expanding a page."""
-        self._page_problems.setdefault(page, []).append(problem)
+        self._page_problems.setdefault(page, []).extend(problems)
 
     @property
     def results(self) -> list[Result]:
@@ -106,6 +112,11 @@ class Publication:
     def unverified(self) -> int:
         """How many citations were taken from the lock file alone."""
         return len(self.citations.unverified) if "citations" in vars(self) else 0
+
+    @property
+    def cited_files(self) -> list[Path]:
+        checkout = self.citations.checkout if "citations" in vars(self) else None
+        return [checkout.folder / path for path in checkout.used.files] if checkout else []
 
     @property
     def page_problems(self) -> list[GaaiError]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from importlib import import_module
 
 from gaai import step
 from gaai.ga.gate import BANNED_PHRASES, DEGRADED_MARKERS, Gate, locate, text_checks
@@ -16,6 +17,16 @@ from gaai.ga.studies.gate_study.heatmap import show_heatmap
 from gaai.ga.studies.messages import ERROR_SENTENCE
 
 Figures = Mapping[str, object]
+_MOVED = {"elsewhere": "routing", "misroutes": "routing"} | dict.fromkeys(
+    ("trials", "our_exam", "exam_verdicts", "exam_mutants", "survivors", "side_by_side"), "exam"
+)
+
+
+def __getattr__(name: str) -> object:
+    """The first release had these here. Importing them by name would make them this lesson's steps."""
+    if name not in _MOVED:
+        raise AttributeError(name)
+    return getattr(import_module(f"gaai.lessons.{_MOVED[name]}"), name)
 
 
 # GA's gate, without a model

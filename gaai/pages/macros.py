@@ -143,7 +143,7 @@ class PageMacros:
         if not (
             self._failed and isinstance(cause, _NoFigure)
         ):  # a failed lesson's lack of figures is no news
-            self._publication.add(self.page, problem.at(self.page, line or _running_line()))
+            self._publication.add(self.page, [problem.at(self.page, line or _running_line())])
 
     def gettext(self, english: str) -> str:
         """One of gaai's labels, in the page's language."""

@@ -26,11 +26,11 @@ def inert_html(html: str) -> str:
     return "".join(parts)
 
 
-def fenced(text: str, header: str = "text") -> str:
+def fenced(text: str, language: str = "text") -> str:
     """A block of code whose text no extension reads."""
     if _SNIPPET in text:
         return f"<pre><code>{escaped(text)}</code></pre>"
-    return fence_around(text, header)
+    return fence_around(text, language)
 
 
 def fence_around(text: str, header: str) -> str:

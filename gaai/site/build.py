@@ -155,7 +155,7 @@ class SiteBuild:
                 try:
                     type(page).render(page, self.config, entry.links)
                 except SnippetMissingError as error:
-                    self.publication.add(entry.name, _missing_snippet(error, entry))
+                    self.publication.add(entry.name, [_missing_snippet(error, entry)])
                     page.content = ""
             self._refuse_stray_cell(entry.name)
             gc.collect(1)  # a page's parser and template are cycles, which would pile up over many pages
@@ -181,7 +181,7 @@ class SiteBuild:
         if (fence := self._finishing.stray) and not self.publication.problems_of(page):
             message = "a snippet, an include or a macro brings in a cell, which can't run from there"
             mend = f"write the cell on the page itself, or take `{fence.role}` away"
-            self.publication.add(page, Mistake(message, file=page, detail=fence.code, mend=mend))
+            self.publication.add(page, [Mistake(message, file=page, detail=fence.code, mend=mend)])
 
     def prepare_theme(self, env: jinja2.Environment, files: Files) -> None:
         """All pages have their content, and are about to be put into the theme."""

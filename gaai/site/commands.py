@@ -4,7 +4,7 @@ import logging
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import chdir, contextmanager
+from contextlib import chdir, closing, contextmanager
 from pathlib import Path
 from typing import Any, cast
 
@@ -17,8 +17,9 @@ from mkdocs.structure.nav import get_navigation
 from mkdocs.structure.pages import Page
 from mkdocs.theme import Theme
 
-from gaai.engine import Course
+from gaai.engine import Course, Runs
 from gaai.engine.publication import Publication
+from gaai.engine.runs import Progress
 from gaai.errors import Mistake, raise_any
 from gaai.files import exclusive
 from gaai.pages.macros import Renderer
@@ -28,7 +29,21 @@ from gaai.site.complaints import as_problem, complaints, explained
 from gaai.site.plugin import GaaiPlugin
 
 
-def build(publication: Publication, site: Path | None = None, *, reuse: bool = True) -> Path:
+def build(
+    course: Course,
+    site: Path | None = None,
+    *,
+    reuse: bool = True,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> tuple[Publication, Path]:
+    """Run the lessons, and publish them."""
+    with closing(Runs(course, course.select(), reuse=reuse, jobs=jobs, progress=progress)) as runs:
+        publication = Publication.of(course, runs.result)
+        return publication, publish(publication, site, reuse=reuse)
+
+
+def publish(publication: Publication, site: Path | None = None, *, reuse: bool = True) -> Path:
     """Build strictly, away from the old site, which stays until the new one is whole."""
     course, site = publication.course, site and site.resolve()
     with (
@@ -93,7 +108,7 @@ def check_pages(publication: Publication) -> None:
                     file.page.validate_anchor_links(files=files, log_level=config.validation.links.anchors)
     for message in dict.fromkeys(messages):
         if publication.whole or message.startswith("Doc file"):
-            publication.add("", as_problem(message, publication.course.config_file))
+            publication.add("", [as_problem(message, publication.course.config_file)])
 
 
 @contextmanager

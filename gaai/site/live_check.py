@@ -79,7 +79,9 @@ def _drift(trial: Trial, accepted: Result, outcome: Result) -> list[GaaiError]:
     mend = "leave out what depends on Python's version or word size, or give the cell a tolerance or varies"
     return [
         Drift(f"changed{_WHERE}: the {what} of {trial.title}", detail=detail, mend=mend)
-        for what, detail in differences(step.output, now, step.rules.tolerance, ("expected", "Pyodide"))
+        for what, detail in differences(
+            step.output, now, ("expected", "Pyodide"), tolerance=step.rules.tolerance
+        )
     ]
 
 

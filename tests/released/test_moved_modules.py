@@ -10,6 +10,7 @@ import pytest
         ("gaai.course.drift", "compare"),
         ("gaai.steps.views", "aligned table"),
         ("gaai.site.publication", "Publication"),
+        ("gaai.site.pinning", "Pinning pin"),
     ],
 )
 def test_a_module_that_moved_keeps_its_names(module, names):

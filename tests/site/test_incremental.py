@@ -263,9 +263,7 @@ class Author:
 
 def built(root, site, *, reuse):
     """The files that `gaai build` makes, once any new output is accepted."""
-    course = load_course(root)
-    with closing(Runs(course, course.select(), reuse=reuse)) as runs:
-        commands.build(Publication.of(course, runs.result), site, reuse=reuse)
+    commands.build(load_course(root), site, reuse=reuse)
     return {
         path.relative_to(site).as_posix(): path.read_bytes() for path in site.rglob("*") if path.is_file()
     }
