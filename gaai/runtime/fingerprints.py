@@ -31,8 +31,11 @@ def _content(path: str) -> str:
     mode = os.stat(path).st_mode
     if not stat.S_ISREG(mode):
         return f"type {stat.S_IFMT(mode)}"
-    with open(path, "rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    digest = hashlib.sha256()
+    with open(path, "rb", buffering=0) as file:
+        while chunk := file.read(65536):  # file_digest clears a buffer far larger than most files
+            digest.update(chunk)
+    return digest.hexdigest()
 
 
 def _status(path: str) -> str:

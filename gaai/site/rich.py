@@ -136,13 +136,19 @@ def with_formulas(html: str) -> str:
 def highlighted(code: str, *, path: str = "", language: str = "") -> Markup:
     """Code in the colours of its file's kind, or of a language."""
     from pygments import highlight
-    from pygments.formatters import HtmlFormatter
     from pygments.util import ClassNotFound
 
     try:
-        return Markup(highlight(code, _lexer(path.rpartition("/")[2], language), HtmlFormatter(nowrap=True)))
+        return Markup(highlight(code, _lexer(path.rpartition("/")[2], language), _formatter()))
     except ClassNotFound:
         return escape(code)
+
+
+@cache
+def _formatter() -> Any:
+    from pygments.formatters import HtmlFormatter
+
+    return HtmlFormatter(nowrap=True)
 
 
 @cache
