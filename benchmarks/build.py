@@ -109,10 +109,10 @@ def own_course(folder: Path, rounds: int) -> dict[str, Cost]:
 def report(heading: str, costs: dict[str, Cost]) -> None:
     """Print a Markdown table, with each time as a share of the peers'."""
     peers = [title for title in (PLAIN, EXEC) if title in costs]
-    lines = [[heading, "Time", *(f"÷ {title}" for title in peers), "Memory"]]
+    lines = [[heading, "Seconds", *(f"÷ {title}" for title in peers), "MB"]]
     for title, cost in costs.items():
         ratios = (f"{cost.seconds / costs[peer].seconds:.3f}" for peer in peers)
-        lines.append([title, f"{cost.seconds:.2f} s", *ratios, f"{cost.megabytes:.0f} MB"])
+        lines.append([title, f"{cost.seconds:.2f}", *ratios, f"{cost.megabytes:.0f}"])
     first, *rest = (f"| {' | '.join(line)} |" for line in lines)
     print(first, "|---" * len(lines[0]) + "|", *rest, "", sep="\n", flush=True)
 

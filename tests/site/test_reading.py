@@ -48,6 +48,10 @@ PAGE = """
 
     {{ show("wide") }}
 
+    | Written in Markdown | b | c | d | e | f | g |
+    |---|---|---|---|---|---|---|
+    | 1 | 2 | 3 | 4 | 5 | 6 | 7 |
+
     ## Folded
 
     !!! exercise "Count them"
@@ -245,6 +249,8 @@ def test_what_scrolls_sideways_shows_where_there_is_more(visit):
     wide.evaluate("box => box.scrollLeft = box.scrollWidth")
     expect(wide).to_have_class("gaai-more-left")
     expect(page.locator("[data-step=long] .gaai-output > code")).to_have_css("box-shadow", "none")
+    table = page.locator(".md-typeset__scrollwrap.gaai-more-right table", has_text="Written in Markdown")
+    expect(table).to_have_css("background-color", "rgba(0, 0, 0, 0)")  # or it would cover the shadow
 
 
 def test_without_javascript_a_diagram_gives_its_description(visit):
