@@ -4,7 +4,7 @@ import functools
 import os
 import shutil
 import threading
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -65,7 +65,14 @@ def site():
 
 
 @pytest.fixture
-def visit(browser, site):
+def publish(tmp_path):
+    """Build a course into tmp_path/www, and serve it. `visit` needs this, so its pages close first."""
+    with ExitStack() as servers:
+        yield lambda course: servers.enter_context(published(course.root, tmp_path / "www"))
+
+
+@pytest.fixture
+def visit(browser, site, publish):
     """Open a page. Any console error, failed request or request to another host fails the test."""
     contexts, faults = [], []
 

@@ -3,7 +3,6 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browsing import published
 from tests.conftest import ROOT
 
 pytestmark = pytest.mark.slow
@@ -26,7 +25,7 @@ def test_a_number_gives_its_question_and_leads_to_its_row(visit, lesson, number,
     expect(page.locator(f"#prompt-{number}")).to_be_in_viewport()
 
 
-def test_an_answer_is_drawn_with_its_marks_and_its_exact_text_is_a_click_away(visit, course, tmp_path):
+def test_an_answer_is_drawn_with_its_marks_and_its_exact_text_is_a_click_away(visit, course, publish):
     course.write("views/marked.html", (ROOT / "views/marked.html").read_bytes())
     text = "1. **C major** <img src=x> [a](javascript:hit=1) \ue000"
     course.step(f"""
@@ -35,10 +34,10 @@ def test_an_answer_is_drawn_with_its_marks_and_its_exact_text_is_a_click_away(vi
         show_answer("Title", {text!r}, [locate("c major", {text!r})])
     """)
     course.ok("accept")
-    with published(course.root, tmp_path / "www") as address:
-        page = visit(address + "lessons/a/")
-        expect(page.locator(".marked-answer li strong mark")).to_have_text("C major")
-        expect(page.locator(".marked-answer mark")).to_have_count(1)
-        expect(page.locator(".marked :is(img, a)")).to_have_count(0)
-        page.get_by_text("The exact text").click()
-        expect(page.locator(".marked-text")).to_have_text(text, use_inner_text=True)
+    address = publish(course)
+    page = visit(address + "lessons/a/")
+    expect(page.locator(".marked-answer li strong mark")).to_have_text("C major")
+    expect(page.locator(".marked-answer mark")).to_have_count(1)
+    expect(page.locator(".marked :is(img, a)")).to_have_count(0)
+    page.get_by_text("The exact text").click()
+    expect(page.locator(".marked-text")).to_have_text(text, use_inner_text=True)

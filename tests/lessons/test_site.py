@@ -5,7 +5,7 @@ from urllib.parse import unquote, urljoin, urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from tests.browsing import AXE, published
+from tests.browsing import AXE
 from tests.conftest import ROOT
 
 PAGES = [
@@ -137,7 +137,7 @@ def test_in_print_no_answer_is_cut_off(visit):
     expect(page.locator(".gaai-plain").first).to_be_hidden()
 
 
-def test_markup_in_an_answer_is_shown_as_text(visit, course, tmp_path):
+def test_markup_in_an_answer_is_shown_as_text(visit, course, publish):
     markup = (
         "<img src=x onerror='window.hit=1'> <script>window.hit=1</script> [a](javascript:hit=1) {{ 7*7 }}"
     )
@@ -154,17 +154,17 @@ def test_markup_in_an_answer_is_shown_as_text(visit, course, tmp_path):
         picture("<svg viewBox='0 0 9 9'><script>top.hit=1</script></svg>", alt=text)
     """)
     course.ok("accept")
-    with published(course.root, tmp_path / "www") as address:
-        page = visit(address + "lessons/a/")
-        for place in (
-            ".chat-question",
-            ".chat-answer",
-            ".chat-route code",
-            ".chat-message",
-            ".gaai-table td",
-        ):
-            expect(page.locator(place).first).to_contain_text(markup)
-        expect(page.locator(".chat-answer strong")).to_have_text("Bold")
-        expect(page.locator(".chat :is(img, script, a)")).to_have_count(0)
-        assert page.evaluate("window.hit") is None
-        assert page.locator(".gaai-picture").evaluate("image => image.naturalWidth") > 0
+    address = publish(course)
+    page = visit(address + "lessons/a/")
+    for place in (
+        ".chat-question",
+        ".chat-answer",
+        ".chat-route code",
+        ".chat-message",
+        ".gaai-table td",
+    ):
+        expect(page.locator(place).first).to_contain_text(markup)
+    expect(page.locator(".chat-answer strong")).to_have_text("Bold")
+    expect(page.locator(".chat :is(img, script, a)")).to_have_count(0)
+    assert page.evaluate("window.hit") is None
+    assert page.locator(".gaai-picture").evaluate("image => image.naturalWidth") > 0

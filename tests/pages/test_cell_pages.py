@@ -2,7 +2,6 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browsing import published
 from tests.throwaway import outputs, words
 
 EXTENSIONS = ["attr_list", {"pymdownx.tabbed": {"alternate_style": True}}]
@@ -104,24 +103,22 @@ RICH = r"""
 """
 
 
-def test_rich_output_is_drawn_and_can_do_no_harm(course, visit, tmp_path):
+def test_rich_output_is_drawn_and_can_do_no_harm(course, visit, publish, tmp_path):
     course.configure({"plugins": ["search", {"gaai": {"maths": True}}]})
     course.cells(RICH)
     course.accept()
-    with published(course.root, tmp_path / "www") as address:
-        page = visit(address + "lessons/a/")
-        expect(page.get_by_role("cell", name="<i>x</i>")).to_be_visible()
-        for selector, text in (("b", "bold"), ("em", "slanted"), ("mfrac", "12")):
-            expect(page.locator(f".gaai-rich {selector}")).to_have_text(text)
-        expect(page.locator(".gaai-maths msup")).to_have_text("eiπ")
-        expect(page.frame_locator(".gaai-frame").locator("#d")).to_have_text("fenced in")
-        page.wait_for_function("document.querySelector('.gaai-frame').offsetHeight >= 700")
-        page.locator(".gaai-rich b").click()
-        assert page.evaluate("window.hit") is None and page.locator(".gaai-rich a[href]").count() == 0
-        expect(page.get_by_text("red", exact=True)).to_have_css("color", "rgb(198, 40, 40)")
-        assert page.locator(".gaai-output code").last.evaluate(
-            "box => box.scrollHeight > 2 * box.clientHeight"
-        )
+    address = publish(course)
+    page = visit(address + "lessons/a/")
+    expect(page.get_by_role("cell", name="<i>x</i>")).to_be_visible()
+    for selector, text in (("b", "bold"), ("em", "slanted"), ("mfrac", "12")):
+        expect(page.locator(f".gaai-rich {selector}")).to_have_text(text)
+    expect(page.locator(".gaai-maths msup")).to_have_text("eiπ")
+    expect(page.frame_locator(".gaai-frame").locator("#d")).to_have_text("fenced in")
+    page.wait_for_function("document.querySelector('.gaai-frame').offsetHeight >= 700")
+    page.locator(".gaai-rich b").click()
+    assert page.evaluate("window.hit") is None and page.locator(".gaai-rich a[href]").count() == 0
+    expect(page.get_by_text("red", exact=True)).to_have_css("color", "rgb(198, 40, 40)")
+    assert page.locator(".gaai-output code").last.evaluate("box => box.scrollHeight > 2 * box.clientHeight")
     assert "u001b" not in (tmp_path / "www/sub/path/search/search_index.json").read_text()
 
 

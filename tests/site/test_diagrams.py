@@ -3,7 +3,6 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
-from tests.browsing import published
 from tests.conftest import ROOT
 
 pytestmark = pytest.mark.slow
@@ -16,20 +15,20 @@ FOREST_GREEN = "rgb(205, 228, 152)"
 
 
 @pytest.mark.parametrize(("theme", "own"), [("material", False), ("material", True), ("readthedocs", False)])
-def test_mermaid2s_arguments_and_library_draw_the_diagram(course, visit, tmp_path, theme, own):
+def test_mermaid2s_arguments_and_library_draw_the_diagram(course, visit, publish, theme, own):
     library = course.write("docs/js/drawing.js" if own else LIBRARY, b"")
     shutil.copy(ROOT / LIBRARY, library)
     options = {"arguments": {"theme": "forest"}} | ({"javascript": "js/drawing.js"} if own else {})
     look = {"name": theme, "font": False, "highlightjs": False}
     course.configure({"theme": look, "plugins": ["search", {"mermaid2": options}, "gaai"]})
     course.write("docs/chart.md", "```mermaid\nflowchart LR\n  a --> b\n```\n")
-    with published(course.root, tmp_path / "www") as address:
-        page = visit(address)
-        assert not any(library.name in url for url in page.requested)
-        page.add_init_script(OPEN_ROOTS)
-        page.goto(address + "chart/")
-        expect(page.locator(".node rect").first).to_have_css("fill", FOREST_GREEN)
-        assert sum(library.name in url for url in page.requested) == 1
+    address = publish(course)
+    page = visit(address)
+    assert not any(library.name in url for url in page.requested)
+    page.add_init_script(OPEN_ROOTS)
+    page.goto(address + "chart/")
+    expect(page.locator(".node rect").first).to_have_css("fill", FOREST_GREEN)
+    assert sum(library.name in url for url in page.requested) == 1
 
 
 def test_mermaid2s_version_comes_from_a_cdn_and_the_build_asks_none(course):

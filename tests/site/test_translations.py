@@ -10,7 +10,6 @@ from playwright.sync_api import expect
 from gaai.engine import load_course
 from gaai.engine.translations import NOTES
 from gaai.site.labels import LOCALES, labels
-from tests.browsing import published
 from tests.conftest import ROOT
 from tests.site.serving import serving
 from tests.site.test_live_pages import press, with_pyodide
@@ -158,7 +157,7 @@ def test_a_preview_follows_a_translation_its_original_and_their_run(translated):
 
 
 @pytest.mark.slow
-def test_live_cells_and_exercises_work_on_a_translated_page(course, visit, tmp_path):
+def test_live_cells_and_exercises_work_on_a_translated_page(course, visit, publish):
     page = """
         ~~~python run live fields="size"
         size = 9
@@ -184,16 +183,16 @@ def test_live_cells_and_exercises_work_on_a_translated_page(course, visit, tmp_p
     course.cells(page)
     course.cells(page, name="a.fr")
     course.ok("accept")
-    with published(course.root, tmp_path / "www") as address:
-        french = visit(f"{address}fr/lessons/a/")
-        cell, exercise = (french.locator("gaai-live:defined").nth(number) for number in range(2))
-        cell.get_by_label("taille").fill("12")
-        press(cell, "Exécuter", "passed").get_by_label("Filtrer les lignes").fill("#11")
-        expect(cell.locator(".gaai-live-output .gaai-filter")).to_contain_text("1 sur 12")
-        press(exercise, "Vérifier", "unmet")
-        french.get_by_label("Votre réponse").fill("six = 6")
-        exercise.get_by_role("button", name="Vérifier").click()
-        expect(exercise.get_by_role("status")).to_have_text("Résolu.")
+    address = publish(course)
+    french = visit(f"{address}fr/lessons/a/")
+    cell, exercise = (french.locator("gaai-live:defined").nth(number) for number in range(2))
+    cell.get_by_label("taille").fill("12")
+    press(cell, "Exécuter", "passed").get_by_label("Filtrer les lignes").fill("#11")
+    expect(cell.locator(".gaai-live-output .gaai-filter")).to_contain_text("1 sur 12")
+    press(exercise, "Vérifier", "unmet")
+    french.get_by_label("Votre réponse").fill("six = 6")
+    exercise.get_by_role("button", name="Vérifier").click()
+    expect(exercise.get_by_role("status")).to_have_text("Résolu.")
 
 
 def test_a_notebook_has_a_page_in_each_language(course):
