@@ -4,6 +4,7 @@ import re
 from functools import cache
 from html import unescape
 from typing import Any
+from xml.etree.ElementTree import tostring
 
 from markupsafe import Markup, escape
 
@@ -24,7 +25,7 @@ _MATH_ATTRIBUTES = """
     accent columnalign columnspacing depth display displaystyle fence form height largeop linethickness lspace
     mathcolor mathsize mathvariant maxsize minsize movablelimits notation rspace scriptlevel stretchy width
 """.split()
-_ARITHMATEX = re.compile(r'(?s)<(span|div) class="arithmatex">\\[(\[](.*?)\\[)\]]</\1>')
+_ARITHMATEX = re.compile(r'(?s)<(span|div) class="arithmatex">(\\[(\[].*?\\[)\]])</\1>')
 # A sandboxed frame can't be measured from outside. The page asks too, as it may start to listen late.
 _REPORT_HEIGHT = (
     "<script>{"
@@ -115,20 +116,23 @@ def sanitised(html: str) -> Markup:
 
 def formula(tex: str, *, block: bool) -> Markup:
     """MathML, which browsers draw by themselves. TeX that can't be converted shows as it is."""
-    from latex2mathml.converter import convert
+    from latex2mathml.converter import convert_to_element
 
     try:
-        return sanitised(convert(tex, display="block" if block else "inline"))
+        tree = convert_to_element(tex, display="block" if block else "inline")
     except Exception:  # the library's errors have no common class
         return Markup("<code>{}</code>").format(tex)
+    # The tree spells its symbols as references. The library's own string would also undo a text's "&lt;".
+    return sanitised(tostring(tree, encoding="unicode").replace("&amp;#x", "&#x"))
 
 
 def with_formulas(html: str) -> str:
-    """Draw the formulas that arithmatex has marked. Their TeX stays, for whatever else reads the page."""
+    """Draw the formulas that arithmatex has marked. Their TeX stays in an attribute, for the export."""
 
     def drawn(found: re.Match[str]) -> str:
-        tag, source = found[1], found[0].replace("<" + found[1], f"<{found[1]} hidden", 1)
-        return f'<{tag} class="gaai-maths">{formula(unescape(found[2]), block=tag == "div")}{source}</{tag}>'
+        tag, tex = found[1], unescape(found[2])
+        mathml = formula(tex[2:-2], block=tag == "div")
+        return f'<{tag} class="gaai-maths" data-tex="{escape(tex)}">{mathml}</{tag}>'
 
     return _ARITHMATEX.sub(drawn, html)
 

@@ -112,6 +112,16 @@ def test_a_title_in_the_front_matter_is_expanded_to_text(course, plugins):
     assert "All &lt;/title&gt;&lt;b&gt;" in course.read("site/index.html")
 
 
+def test_a_formula_in_a_heading_is_named_once_in_the_title_contents_and_search(course):
+    course.configure({"plugins": ["search", {"gaai": {"maths": True}}]})
+    course.write("docs/sums.md", '# Sum $a^2$\n\n## If $x<1$\n\nSee $\\text{"><b>}$.\n')
+    course.ok("build")
+    page, index = course.read("site/sums/index.html"), course.read("site/search/search_index.json")
+    assert "<title>Sum a2 - " in page and re.search(r">\s*If x&lt;1\s*<", page)
+    assert "<b>" not in page and '<mtext>"&gt;&lt;b&gt;</mtext>' in page
+    assert '"title":"Sum a2"' in index and "\\(" not in index
+
+
 def test_the_authors_braces_in_formulas_and_indented_code_are_left_alone(course):
     page = r"""
         Kept: $2^{{10}}$, \(\frac{{a}}{b}\) and $\def\f#1{#1}$.

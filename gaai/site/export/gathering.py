@@ -23,7 +23,7 @@ from gaai.site.export.links import Mover, exported_name, linked_anchors, with_an
 from gaai.site.export.renderer import MarkdownRenderer
 from gaai.site.labels import labels_for
 
-_FORMULA = re.compile(r'(?s)<(span|div)(?: hidden)? class="arithmatex">(\\[(\[](.*?)\\[)\]])</\1>')
+_FORMULA = re.compile(r'(?s)<(span|div) class="gaai-maths" data-tex="([^"]*)">(.*?)</\1>')
 
 
 @dataclass(frozen=True)
@@ -104,8 +104,8 @@ class Gathering(BasePlugin):  # type: ignore[type-arg]
 
     def _formulas(self) -> str:
         """The Markdown keeps its TeX, and a script puts the site's MathML in its place."""
-        found = (each for page in self.pages.values() for each in _FORMULA.finditer(page.page.content or ""))
-        drawn = {unescape(each[2]): rich.formula(unescape(each[3]), block=each[1] == "div") for each in found}
+        pages = (rich.with_formulas(each.page.content or "") for each in self.pages.values())
+        drawn = {unescape(found[2]): found[3] for html in pages for found in _FORMULA.finditer(html)}
         script = read_text(Path(__file__).with_name("formulas.js"))
         return script.replace("FORMULAS", json.dumps(drawn, indent=2))
 

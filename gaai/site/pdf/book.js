@@ -42,8 +42,6 @@
     }
     for (const set of content.querySelectorAll(".tabbed-alternate")) unfoldTabs(set);
     if (!content.querySelector("h1")) content.prepend(make("h1", { textContent: part.title }));
-    const drawn = content.querySelector("h1:has(.gaai-maths)"); // MkDocs's title has its TeX as well
-    if (drawn) part.title = titleOf(drawn);
     const section = make("section", { className: "gaai-chapter" });
     section.dataset.file = part.file;
     section.style.page = `gaai-${number}`;
