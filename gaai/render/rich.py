@@ -1,6 +1,7 @@
 """What a lesson gave, as HTML that can do no harm: coloured text, Markdown and HTML."""
 
 import re
+from fnmatch import fnmatchcase
 from functools import cache
 from typing import Any
 
@@ -147,9 +148,19 @@ def _formatter() -> Any:
 
 @cache
 def _lexer(name: str, language: str) -> Any:
-    from pygments.lexers import get_lexer_by_name, get_lexer_for_filename
+    """Pygments' search by file name compiles every pattern and loads every plugin, so it comes last."""
+    from pygments import lexers
 
-    return get_lexer_for_filename(name) if name else get_lexer_by_name(language)
+    if not name:
+        return lexers.get_lexer_by_name(language)
+    ranked = []
+    for title, _, patterns, _ in lexers.get_all_lexers(plugins=False):
+        for pattern in patterns:
+            plain_end = re.split(r"[*?\]]", pattern)[-1]
+            if name.endswith(plain_end) and fnmatchcase(name, pattern):
+                lexer = lexers.find_lexer_class(title)
+                ranked.append((lexer.priority + (0 if "*" in pattern else 0.5), lexer.__name__, lexer))
+    return max(ranked)[-1]() if ranked else lexers.get_lexer_for_filename(name)
 
 
 @cache
