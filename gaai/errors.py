@@ -154,12 +154,12 @@ def with_places(problems: Iterable[GaaiError]) -> list[GaaiError]:
 
 
 @contextmanager
-def gathering(problems: list[GaaiError]) -> Iterator[None]:
-    """Add what the block raises to the problems, and go on."""
+def gathering(problems: list[GaaiError], file: str = "", line: int | None = None) -> Iterator[None]:
+    """Add what the block raises to the problems, and go on. Those that have no place get this one."""
     try:
         yield
     except GaaiError as error:
-        problems += flatten(error)
+        problems += [each.at(file, line) if file else each for each in flatten(error)]
 
 
 def out_of_space(error: BaseException) -> CannotRun | None:

@@ -10,22 +10,22 @@ from gaai.errors import Mistake
 PACKAGE = Path(__file__).parent
 
 
-def decode(data: bytes, name: str) -> str:
+def decode(data: bytes, name: str, errors: str = "strict") -> str:
     """Decode UTF-8, or UTF-16 with its byte order mark, and make the line ends LF."""
     encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
     try:
-        text = data.decode(encoding)
+        text = data.decode(encoding, errors)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise Mistake("this is not UTF-8 text", file=name, line=line, mend="save the file as UTF-8") from None
     return text.replace("\r\n" if "\n" in text else "\r", "\n")
 
 
-def read_text(path: Path, name: str | None = None) -> str:
-    """Read a user's file; errors call it `name`."""
+def read_text(path: Path, name: str | None = None, *, errors: str = "strict") -> str:
+    """Read a user's file, which messages call `name`. To search any file, give `errors="replace"`."""
     name = name or str(path)
     try:
-        return decode(path.read_bytes(), name)
+        return decode(path.read_bytes(), name, errors)
     except OSError as error:
         raise Mistake(f"cannot be read: {error.strerror}", file=name, mend="check the path") from None
 
@@ -55,4 +55,7 @@ def exclusive(path: Path) -> AbstractContextManager[object]:
 def shown_path(path: str | Path, root: Path) -> str:
     """A path as the author knows it: from the course's folder if it lies inside."""
     path = Path(path)
-    return path.relative_to(root).as_posix() if path.is_relative_to(root) else str(path)
+    try:
+        return path.relative_to(root).as_posix()
+    except ValueError:
+        return str(path)
