@@ -231,12 +231,19 @@ HIDDEN_FAILURES = [
     "$ false\n...",
     f"$ {CRASH}\nheader\n...",
     f"$ {CRASH} | cat\n...",
+    "$ cat no-such-file | sort\n...",
+    "$ echo a | sh -c 'kill -KILL $$' | sort # in silence\n...",
+    "$ cat no-such-file | wc -l\n...\n0",
     "$ echo 'usage: tool'; echo 'tool: error: no flag'; false\nusage: tool\n...",
     "$ echo '1 failed, 5 passed'; false\n... passed",
     "$ echo '0 errors'; echo Killed; false\n0 errors\n...",
 ]
 SHOWN_FAILURES = [
     "$ echo 0; false\n0",
+    "$ yes | head -3\n...",
+    "$ echo a | grep b | wc -c | tr -d ' '\n0\n$ echo $?\n0",
+    "$ cat no-such-file | sort\ncat: ...",
+    "$ set -v\n$ echo a | cat\necho a | cat\na\n$ set +v",
     "$ cat no-such-file\ncat: ...",
     "$ echo 'error: bad flag'; echo more; false\nerror: bad flag\n...",
     "$ echo eins; echo 'Datei fehlt'; false\n...\nDatei fehlt",
@@ -256,6 +263,7 @@ def test_typed_output_passes_a_failure_only_if_it_shows_it(course):
     shown = [
         *(f"console run\n{code}" for code in SHOWN_FAILURES),
         "console run status=1\n$ false\n...",
+        "console run status=1\n$ false | cat\n...",
         "console run varies\n$ cat no-file-$$\ncat: no-file-1: No such file or directory",
         f"pycon run varies\n>>> {{}}[id(0)]\n{TRACEBACK}KeyError: 1",
         "pycon run raises=KeyError\n>>> {}[1]\n...",

@@ -168,6 +168,21 @@ def test_a_frozen_lesson_shows_what_was_accepted_or_stored_or_else_its_code(cour
     assert "accepted output is that of the old code" in str(*judged(course))
 
 
+def test_stored_outputs_lose_the_home_folder_of_any_machine(course):
+    course.configure(notebooks=["lessons"], frozen=["lessons"])
+    shown = {
+        "/home/ada/lib/a.py:3: UserWarning": "~/lib/a.py:3: UserWarning",
+        "\x1b[32m/nfs/home/ada.l/a.py\x1b[0m": "\x1b[32m~/a.py\x1b[0m",
+        "Saved in /Users/ada.": "Saved in ~.",
+        r"C:\Users\Ada Lovelace\a.py 'c:\\Users\\ada\\b'": r"~\a.py '~\\b'",
+        "file:///home/ada/a /mnt/c/Users/ada": "file://~/a ~",
+        "https://example.org/home/about /home/typed/a": "https://example.org/home/about /home/typed/a",
+    }
+    notebook(course, *((f"load('/home/typed', {n})", printed(f"{text}\n")) for n, text in enumerate(shown)))
+    loaded = load_course(course.root)
+    assert texts(run_lessons(loaded, loaded.select())[0]) == list(shown.values())
+
+
 @pytest.mark.slow
 def test_a_frozen_lesson_runs_only_when_it_is_named_and_is_never_counted(course):
     course.configure(frozen=["a"])

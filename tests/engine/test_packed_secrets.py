@@ -8,6 +8,8 @@ import tarfile
 import zipfile
 
 import pytest
+from pypdf import PdfWriter
+from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
 from gaai.engine import load_course
 from gaai.engine.checking.privacy import privacy_of
@@ -24,6 +26,26 @@ def tarred(data):
 def zipped(data):
     with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("inner.tar.gz", tarred(data))
+    return buffer.getvalue()
+
+
+def pdf(text, attached=b""):
+    """The text is on its second page, compressed."""
+
+    def entries(**values):
+        return DictionaryObject({NameObject(f"/{name}"): value for name, value in values.items()})
+
+    writer, content = PdfWriter(), ContentStream(None, None)
+    writer.add_blank_page(99, 99)
+    page = writer.add_blank_page(99, 99)
+    font = entries(Subtype=NameObject("/Type1"), BaseFont=NameObject("/Courier"))
+    page[NameObject("/Resources")] = entries(Font=entries(F=font))
+    content.set_data(f"BT /F 9 Tf ({text}) Tj ET".encode())
+    page.replace_contents(content)
+    page.compress_content_streams()
+    writer.add_attachment("app.ini.gz", gzip.compress(attached))
+    writer.write(buffer := io.BytesIO())
+    assert text.encode() not in buffer.getvalue()
     return buffer.getvalue()
 
 
@@ -49,3 +71,15 @@ def test_a_secret_is_found_at_its_line(course, name, pack, inside):
 
 def test_a_file_that_only_starts_like_an_archive_is_searched_as_it_is(course):
     assert places(course, "app.ini", b"BZh = 1\npassword = horse-9x\n") == [("app.ini", 2)]
+
+
+def test_a_pdf_is_searched_as_prose_and_again_once_anything_has_changed(course, monkeypatch):
+    key = "Zq8vN3xT7mB2kL9pW4rD"
+    assert places(course, "a.pdf", pdf("password = horse-9x")) == []
+    assert places(course, "a.pdf", pdf(f"api_key = {key}")) == [("a.pdf#page=2", 1)]
+    assert places(course, "a.pdf", pdf("Hello", b"password = horse-9x")) == [("a.pdf/app.ini.gz/app.ini", 1)]
+    assert places(course, "a.pdf.gz", gzip.compress(pdf(f"token: {key}"))) == [("a.pdf.gz/a.pdf#page=2", 1)]
+    assert places(course, "a.pdf", pdf("Hello")[:300]) == []
+    assert places(course, "a.pdf", pdf(key)) == []
+    monkeypatch.setenv("SHOP_TOKEN", key)
+    assert privacy_of(load_course(course.root)).in_file(course.root / "a.pdf")

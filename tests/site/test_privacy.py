@@ -10,7 +10,7 @@ from gaai.engine.publication import Publication
 from gaai.errors import GaaiError, flatten
 from gaai.site.export import export
 from tests.site.serving import serving
-from tests.throwaway import eventually, published
+from tests.throwaway import eventually, execute, published
 
 KEY = "Zq8vN3xT7mB2kL9pW4rD"
 TOKEN = "ghp_" + "a1B2c3" * 6
@@ -104,6 +104,24 @@ def test_a_link_to_an_ignored_file_is_refused_at_its_line(course, name):
     assert refusals(course) == [
         f"lessons/a.md:3: {name} is linked to, and can't be published: git ignores it"
     ]
+
+
+@pytest.mark.parametrize("quoting", ['--8<-- "{}"', '{{% include "{}" %}}'])
+@pytest.mark.parametrize("name", ["marks.txt", "../marks.txt"])
+def test_an_ignored_file_is_not_quoted(course, quoting, name):
+    folder = str((course.root / name).resolve().parent)
+    plugins = [{"macros": {"include_dir": folder}}, "gaai"]
+    course.configure(
+        {"plugins": plugins, "markdown_extensions": [{"pymdownx.snippets": {"base_path": folder}}]}
+    )
+    assert execute(["git", "init", ".."], course.root).code == 0
+    marks = course.write(name, "Ada has 31.")
+    course.cells(f"# A\n\n{quoting.format('marks.txt')}\n")
+    built(course)
+    assert "Ada has 31." in course.page()
+    course.write("../.gitignore", "marks.txt\n")
+    marks.touch()
+    assert refusals(course) == [f"lessons/a.md:3: {name} can't be shown: git ignores it"]
 
 
 def test_a_symbolic_link_out_of_the_course_is_not_followed(course, tmp_path):

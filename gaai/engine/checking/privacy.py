@@ -9,15 +9,17 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
+from itertools import chain
 from pathlib import Path
 
-from gaai import credentials, redaction
-from gaai.engine.checking.archives import UNREADABLE, unpacked
+from gaai import credentials, redaction, store
+from gaai.engine.checking.archives import PAGE, UNREADABLE, unpacked
 from gaai.engine.checking.expected import FOLDER as EXPECTED
 from gaai.engine.checking.masking import Rewrite, rewritten
 from gaai.engine.results import Output, Result, StepResult
 from gaai.engine.source.course import Course
+from gaai.engine.source.digests import short_digest
 from gaai.engine.source.ignored import Ignored, tracked_around
 from gaai.engine.source.lessons import Lesson
 from gaai.errors import GaaiError, Mistake, hide_in_messages, raise_any
@@ -25,15 +27,24 @@ from gaai.files import decode, shown_path
 from gaai.redaction import Kind, Secrets
 from gaai.runtime.events import Picture
 from gaai.runtime.libraries import is_library
-from gaai.runtime.observing.fingerprints import Input, opened_files
+from gaai.runtime.observing.fingerprints import Input, fingerprint, opened_files
 
 _KINDS: dict[Kind, str] = {
     "script": ".js .mjs .css .map",
-    "prose": ".md .markdown .rst .tex .html .htm .svg .ipynb .csv .tsv",
+    "prose": ".md .markdown .rst .tex .html .htm .svg .ipynb .csv .tsv .pdf",
     "code": ".py .pyi .r .jl .rb .go .rs .java .kt .cs .c .h .cpp .ts .php .sql",
 }
 _COLOUR = re.compile(r"\x1b\[[\d;:]*m")
+# A path is no part of a longer name, but may follow a colour or an escaped line end.
+_WHOLE_PATH = r"(?:(?<![\w.-])|(?<=[\d\[]m|\\n))(?:{})(?![\w-]|\.\w)"
+_ANY_HOME = r"""(?x:
+    (?:/[a-z]+)?/home\d*/[\w.@-]*\w                     # Linux, and a cluster's /nfs/home
+  | /Users/[\w.@-]*\w                                   # macOS
+  | (?:[A-Za-z]:|/mnt/[a-z])[\\/]+Users[\\/]+           # Windows, where a name may have a space
+    (?:[\w.-]+\ [\w.-]+(?=[\\/])|[\w.-]*\w)
+)"""
 _LARGEST_SETTINGS = 100_000
+_SLOW_TO_SEARCH = 1_000_000  # bytes
 _CHUNK = 50_000_000
 HIDDEN, IGNORED, LEADS_OUT = "it is hidden", "git ignores it", "it is a link that leads out of the course"
 PUBLISH_IGNORED = "do without it; or, if anyone may read it, `git add --force {file}`"
@@ -53,8 +64,8 @@ class Privacy:
     def __init__(self, course: Course) -> None:
         self._course, self._root, settings = course, course.root, course.settings
         self.ignored = Ignored(course.root)
-        self._ignored_in: dict[Path, Ignored] = {}
-        self._searched: dict[tuple[Path, int, int], list[GaaiError]] = {}
+        self._ignored_in = cache(self._rules_of)
+        self._searched = cache(self._search)
         examples = list(settings.not_secret)
         for path in (self._root / each for each in examples.copy() if os.path.isfile(self._root / each)):
             examples += redaction.values_in(_as_text(path.read_bytes()), "settings")
@@ -69,6 +80,7 @@ class Privacy:
     def screened(self, result: Result) -> Result:
         """A result without secrets or the author's folders. A picture that shows a secret is refused."""
         secrets, kind = self._secrets_of(result), self.kind_of_page(result.lesson.page)
+        without_folders = _shortening(result.lesson, is_foreign=result.lesson.frozen)
         steps, notes, problems = [], list(map(secrets.hide, result.notes)), []
         for step in result.steps:
             output = _without_secrets(step.output, secrets, kind)
@@ -79,7 +91,7 @@ class Privacy:
                 output = Output()
             problems += refusals[:1]
             replays = tuple(replace(each, note=secrets.hide(each.note)) for each in step.replays)
-            steps.append(replace(step, output=_without_folders(output, result.lesson), replays=replays))
+            steps.append(replace(step, output=without_folders(output), replays=replays))
         for problem in (*result.problems, *result.skipped):
             problem.message, problem.detail = secrets.hide(problem.message), secrets.hide(problem.detail)
             problem.mend = secrets.hide(problem.mend)
@@ -92,9 +104,9 @@ class Privacy:
         if not others:
             return dict(accepted)
         secrets, kind = self._secrets_of(result), self.kind_of_page(result.lesson.page)
+        without_folders = _shortening(result.lesson)
         return dict(accepted) | {
-            name: _without_folders(_without_secrets(output, secrets, kind), result.lesson)
-            for name, output in others.items()
+            name: without_folders(_without_secrets(output, secrets, kind)) for name, output in others.items()
         }
 
     def kind_of_page(self, page: str, kind: Kind = "prose") -> Kind:
@@ -110,7 +122,7 @@ class Privacy:
             return "it lies outside the course"
         if not real.is_relative_to(self._root):
             return LEADS_OUT
-        if any(part.startswith(".") for each in (path, real) for part in each.relative_to(self._root).parts):
+        if any(_is_hidden(each.relative_to(self._root)) for each in (path, real)):
             return HIDDEN
         return IGNORED if path in self.ignored or real in self.ignored else ""
 
@@ -119,25 +131,32 @@ class Privacy:
         real = os.path.realpath(path)
         if real != path and not any(Path(real).is_relative_to(each) for each in (self._root, folder)):
             return "" if Path(real) in self._tracked_around else LEADS_OUT
-        if folder not in self._ignored_in:
-            # A folder that is ignored as a whole is generated, and the configuration names it.
-            has_own_rules = folder in self.ignored or not folder.is_relative_to(self._root)
-            self._ignored_in[folder] = Ignored(folder) if has_own_rules else self.ignored
-        ignored = self._ignored_in[folder]
-        if real != path and any(
-            part.startswith(".") for part in Path(os.path.relpath(real, self._root)).parts
-        ):
+        if real != path and _is_hidden(os.path.relpath(real, self._root)):
             return "it is a link to a hidden file"
+        ignored = self._ignored_in(folder)
         return IGNORED if path in ignored or (real != path and real in ignored) else ""
+
+    def is_ignored(self, path: Path) -> bool:
+        """Whether git ignores a page or a quoted file, in the course or in the repository around it."""
+        repository = (each for each in self._root.parents if (each / ".git").exists())
+        folders = (
+            each for each in chain([self._course.docs, self._root], repository) if path.is_relative_to(each)
+        )
+        ignored = self._ignored_in(next(folders, self._root))
+        return path in ignored or path.resolve() in ignored
+
+    def _rules_of(self, folder: Path) -> Ignored:
+        """A folder that is ignored as a whole is generated, and not private: the configuration names it."""
+        has_own_rules = folder in self.ignored or not folder.is_relative_to(self._root)
+        return Ignored(folder) if has_own_rules else self.ignored
 
     @cached_property
     def _tracked_around(self) -> set[Path]:
         return tracked_around(self._root)
 
-    def check_listing(self, file: str, code: str, first_line: int) -> None:
+    def check_listing(self, file: str, code: str = "", first_line: int = 1) -> None:
         """Refuse to show these lines of a file of the course, if they are private."""
-        path = Path(os.path.normpath(self._root / file))
-        if path in self.ignored or path.resolve() in self.ignored or ".git" in Path(file).parts:
+        if self.is_ignored(Path(os.path.normpath(self._root / file))) or ".git" in Path(file).parts:
             raise Mistake(f"{file} can't be shown: git ignores it", mend=PUBLISH_IGNORED.format(file=file))
         raise_any(self.in_text(code, file, first_line=first_line))
 
@@ -150,10 +169,20 @@ class Privacy:
 
     def in_file(self, path: Path) -> list[GaaiError]:
         """The same for a file on disk, which may be large, no text, or an archive."""
-        status = path.stat()
-        if (key := (path, status.st_size, status.st_ctime_ns)) not in self._searched:
-            self._searched[key] = self._in_file(path, shown_path(path, self._root))
-        return self._searched[key]
+        return self._searched(path, fingerprint("stamp", path))
+
+    def _search(self, path: Path, stamp: str) -> list[GaaiError]:
+        """A file that is slow to search is not searched by the next command, if all is as when it passed."""
+        name = shown_path(path, self._root)
+        if path.suffix.lower() != ".pdf" and path.stat().st_size < _SLOW_TO_SEARCH:
+            return self._in_file(path, name)
+        passed = self._course.scratch("searched") / short_digest(name)
+        rules = sorted(self.secrets.known), sorted(self.secrets.examples), fingerprint("stamp", __file__)
+        if store.load(passed, key := repr((stamp, rules))):
+            return []
+        problems = self._in_file(path, name)
+        store.save(passed, key, not problems)
+        return problems
 
     def _in_file(self, path: Path, name: str) -> list[GaaiError]:
         with suppress(*UNREADABLE), path.open("rb") as file:
@@ -215,6 +244,15 @@ def home_folder() -> str:
     return str(home) if len(home.parts) > 2 else ""
 
 
+def path_pattern(folder: str) -> str:
+    """What finds a folder in a text, also as a `repr` has it on Windows."""
+    return _WHOLE_PATH.format("|".join(map(re.escape, (folder, folder.replace("\\", "\\\\")))))
+
+
+def _is_hidden(path: str | Path) -> bool:
+    return any(part.startswith(".") for part in Path(path).parts)
+
+
 def _without_secrets(output: Output, secrets: Secrets, kind: Kind) -> Output:
     """A value that its name gives away in one part of an output is hidden in all of them."""
     whole = _whole_text(output)
@@ -232,21 +270,28 @@ def _without_secrets(output: Output, secrets: Secrets, kind: Kind) -> Output:
     return _rewritten(output, hide)
 
 
-def _without_folders(output: Output, lesson: Lesson) -> Output:
+def _shortening(lesson: Lesson, *, is_foreign: bool = False) -> Callable[[Output], Output]:
+    """Shorten the author's folders, unless the lesson spells them. What a notebook stores is foreign."""
+    code = "\n".join(cell.source for cell in lesson.cells)
     environment = sys.prefix if sys.prefix != sys.base_prefix else ""
+    temporary, folders = os.path.join(tempfile.gettempdir(), ""), {}
     for folder, shown in ((environment, "…/venv"), (home_folder(), "~")):
-        if folder and not any(folder in cell.source for cell in lesson.cells):
-            output = _with_folder_as(shown, folder, output)
-    return output
+        if folder and folder not in code:  # an output has the temporary folder as /tmp by now
+            folders[f"/tmp/{folder.removeprefix(temporary)}" if folder.startswith(temporary) else folder] = (
+                shown
+            )
 
+    def without_any_home(text: str) -> str:
+        return re.sub(_WHOLE_PATH.format(_ANY_HOME), lambda home: home[0] if home[0] in code else "~", text)
 
-def _with_folder_as(shown: str, folder: str, output: Output) -> Output:
-    if folder.startswith(temporary := os.path.join(tempfile.gettempdir(), "")):
-        folder = f"/tmp/{folder.removeprefix(temporary)}"  # as an output has it by now
-    if os.path.basename(folder) not in _whole_text(output):
-        return output
-    forms = "|".join(map(re.escape, (folder, folder.replace("\\", "\\\\"))))
-    return _rewritten(output, partial(re.compile(rf"(?<![\w.-])(?:{forms})(?![\w-]|\.\w)").sub, shown))
+    def shorten(output: Output) -> Output:
+        whole = _whole_text(output)
+        for folder, shown in folders.items():
+            if os.path.basename(folder) in whole:
+                output = _rewritten(output, partial(re.sub, path_pattern(folder), shown))
+        return _rewritten(output, without_any_home) if is_foreign else output
+
+    return shorten
 
 
 def _whole_text(output: Output) -> str:
@@ -275,7 +320,7 @@ def _in_pictures(step: StepResult, secrets: Secrets) -> Iterator[GaaiError]:
 
 
 def _kind_of(name: str) -> Kind:
-    suffix = os.path.splitext(name)[1].lower()
+    suffix = os.path.splitext(name.partition(PAGE)[0])[1].lower()
     return next((kind for kind, suffixes in _KINDS.items() if suffix in suffixes.split()), "settings")
 
 
