@@ -11,6 +11,10 @@ from pathlib import Path
 from gaai.errors import CannotRun, Unavailable
 from gaai.runtime.job import Prompt
 
+# It follows a command inside `eval`, after which bash no longer knows the statuses of a pipe's parts.
+_NOTE_PIPE = '{ printf -v gaai_statuses %d, $? "${PIPESTATUS[@]}"; } 2>/dev/null\n'
+_READER_LEFT = 141  # SIGPIPE, as in `yes | head`
+
 
 class Shell:
     """Bash, kept running so that `cd` and `export` last. It ends with the lesson."""
@@ -34,15 +38,19 @@ class Shell:
         self._process.stdin.write(b"PS4='\x1f '\n")
 
     def run(self, prompt: Prompt, file: str, line: int, *, status: int | None) -> int:
-        """Run a command, print its output and return its status. Only one that the page expects may fail."""
+        """Run a command, print its output and return its status. Only one that the page expects may fail.
+
+        Typed output could hide a failure in the middle of a pipe, so there that gives the status too.
+        """
         assert self._process.stdin and self._process.stdout
         sys.audit("gaai.command", prompt.code, self._folder)
-        code = prompt.code
+        code = prompt.code + _NOTE_PIPE if prompt.typed and "|" in prompt.code else prompt.code
         if self._tracing:  # it is on for the author's commands alone
             code = f"{{ set -{self._tracing}; (exit {self._status}); }} 2>/dev/null\n{code}"
         report = (
-            f'{{ printf \'\\n{self._mark} %d %s %s\\n\' $? "$-" "$PWD"; set +xv; }} 2>/dev/null\n'.encode()
-        )
+            f'{{ printf \'\\n{self._mark} %s %s %s\\n\' "${{gaai_statuses-$?,}}" "$-" "$PWD"; '
+            "unset gaai_statuses; set +xv; } 2>/dev/null\n"
+        ).encode()
         script = f"(exit {self._status}); eval {shlex.quote(code)} </dev/null\n"
         self._process.stdin.write(script.encode() + report)
         self._process.stdin.flush()
@@ -50,7 +58,7 @@ class Shell:
         while (printed := self._process.stdout.readline(65536)) and not printed.startswith(
             self._mark.encode()
         ):
-            printed = printed.removesuffix(report)  # which `set -v` echoes
+            printed = printed.removesuffix(report).removesuffix(_NOTE_PIPE.encode())  # which `set -v` echoes
             sys.stdout.buffer.write(held + _as_typed(printed.removesuffix(b"\n")))
             held = b"\n" if printed.endswith(b"\n") else b""
         if b" " not in printed:
@@ -58,13 +66,14 @@ class Shell:
                 f"`{prompt.code.strip()}` ended the shell", file=file, line=line, mend="run it in ( and )"
             )
         _, ended, flags, self._folder = os.fsdecode(printed).rstrip("\n").split(" ", 3)
-        self._status, self._tracing = int(ended), "".join(flag for flag in "xv" if flag in flags)
+        self._status, *piped = map(int, ended.split(",")[:-1])
+        self._tracing = "".join(flag for flag in "xv" if flag in flags)
         if self._status not in (0, status) and not prompt.typed:
             mend = f'correct it; if the lesson shows this failure, add status="{self._status}" to the cell'
             raise CannotRun(
                 f"`{prompt.code.strip()}` exited with status {self._status}", file=file, line=line, mend=mend
             )
-        return self._status
+        return self._status or next((each for each in piped[:-1] if each not in (0, _READER_LEFT)), 0)
 
 
 def find_bash(system: str = os.name) -> str | None:
