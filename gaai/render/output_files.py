@@ -3,6 +3,7 @@
 import mimetypes
 import os
 import posixpath
+import re
 from collections.abc import Iterator
 
 from gaai.engine import Course, Lesson, StepResult
@@ -13,7 +14,7 @@ from gaai.runtime.outputs.links import files_named
 
 def refusals(html: str, course: Course, lesson: Lesson, step: StepResult) -> Iterator[Mistake]:
     """An output may quote a host or a model, so by itself it publishes only pictures, films and sounds."""
-    for name, is_shown in dict(files_named(html, lesson.page)).items():
+    for name, is_shown in dict(sorted(files_named(html, lesson.page))).items():  # to show outranks to link
         is_media = (mimetypes.guess_type(name)[0] or "").startswith(("image/", "video/", "audio/"))
         if not os.path.isfile(course.root / name):
             # One that leads out of the page's folder may count from the page's address.
@@ -29,4 +30,5 @@ def _is_named(name: str, lesson: Lesson) -> bool:
     code = [cell.source for cell in lesson.cells]
     if lesson.runner_file and lesson.runner_file.is_file():
         code.append(lesson.runner_file.read_text("utf-8", "replace"))
-    return name in lesson.linked or any(posixpath.basename(name) in each for each in code)
+    whole = re.compile(rf"(?<![\w.-]){re.escape(posixpath.basename(name))}(?![\w-]|\.\w)")
+    return name in lesson.linked or any(map(whole.search, code))

@@ -102,6 +102,10 @@ def test_bokeh_drifts_by_a_point_and_not_by_its_ids(course):
     [
         ("import altair\naltair.Chart('cars.json').mark_bar()", "the chart loads cars.json"),
         ("import altair\naltair.Chart('https://example.invalid').mark_bar().encode(x='y')", "without a type"),
+        (
+            "from bokeh.plotting import figure, show\nplot = figure(); plot.line('x', 'y'); show(plot)",
+            "Bokeh can't draw this chart",
+        ),
         ("import ipywidgets\nipywidgets.interact(lambda x: 1 / x, x=0)", "ZeroDivisionError"),
     ],
 )

@@ -1,5 +1,7 @@
 """What a plot shows by other means than its marks' data is in its description too."""
 
+import json
+
 import pytest
 from matplotlib import collections, colormaps, offsetbox, patches, transforms
 from matplotlib.figure import Figure
@@ -15,6 +17,15 @@ def at_centre(axes):
 
 
 DRAWINGS = {
+    "a title's colour": lambda axes, n: axes.set_title("Up", loc="left", color="rg"[n]),
+    "an axis label's colour": lambda axes, n: axes.set_ylabel("kg", color="rg"[n]),
+    "the tick labels' colour": lambda axes, n: axes.tick_params("y", labelcolor="rg"[n]),
+    "a spine's colour": lambda axes, n: axes.spines["left"].set_color("rg"[n]),
+    "a legend's words": lambda axes, n: axes.legend(axes.plot([1]), ["a"], labelcolor="rg"[n]),
+    "a table's words": lambda axes, n: axes.table([["a"]])[0, 0].set_text_props(color="rg"[n]),
+    "a line's dashes": lambda axes, n: axes.plot([1, 2], dashes=[2 + n, 2]),
+    "a line's gaps": lambda axes, n: axes.plot([1, 2], "--", gapcolor="rg"[n]),
+    "a marker's edge": lambda axes, n: axes.plot([1, 2], "x", mew=1 + n),
     "a minor label": lambda axes, n: axes.set_xticks([0.5], ["xy"[n]], minor=True),
     "a label's colour": lambda axes, n: axes.set_xticks([0, 1], ["a", "b"])[n].label1.set_color("red"),
     "a word's size": lambda axes, n: [axes.text(0, y, "word", fontsize=10 + 9 * (y == n)) for y in (0, 1)],
@@ -48,3 +59,16 @@ def test_a_change_is_seen_and_the_figures_size_is_not(draw):
         return plots.describe(figure), describe_style(figure)
 
     assert described(0, 4) == described(0, 6) != described(1, 4)
+
+
+def test_a_style_that_was_accepted_without_details_passes_and_gets_them_when_accepted(course):
+    course.step("import matplotlib.pyplot as plt\nplt.title('Up', color='red')\nplt.show()")
+    course.accept()
+    stored = json.loads(course.read("expected/a.json"))
+    data = stored["steps"]["one"]["views"][0]["data"]
+    data["style"] = [line for line in data["style"] if not line.startswith(plots.DETAIL)]
+    course.write("expected/a.json", json.dumps(stored))
+    assert course.problems() == []
+    course.accept()
+    course.edit("lessons/a.py", "red", "green")
+    assert "+detail: texts #008000" in course.problems()[0].detail

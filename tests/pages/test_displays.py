@@ -67,6 +67,14 @@ def test_an_output_alone_publishes_no_document_and_shows_no_missing_file(course)
     assert "lessons/a.md:3: this cell shows lessons/lost.png, which doesn't exist" in said
 
 
+def test_a_part_of_another_name_publishes_nothing_and_a_link_excuses_no_missing_picture(course):
+    course.write("lessons/key.csv", "42")
+    html = "'<a href=\"key' + '.csv\">a</a><img src=\"lost.png\"><a href=\"lost.png\">b</a>' or 'monkey.csv'"
+    shows(course, html)
+    said = refusal(course)
+    assert "names lessons/key.csv" in said and "shows lessons/lost.png" in said
+
+
 @pytest.mark.parametrize(
     "bundle", [{"text/html": '<iframe src="map.html">'}, {"text/markdown": "[a](map.html)"}]
 )

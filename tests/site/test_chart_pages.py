@@ -99,3 +99,16 @@ def test_the_pdf_has_the_charts(browser, charted, tmp_path):
     assert "not drawn" not in charted.ok("export", "--reuse", "--pdf", tmp_path / "a.pdf").text
     text = "".join(page.extract_text() for page in PdfReader(tmp_path / "a.pdf").pages)
     assert all(word in text for word in ("quince", "medlar", "damson"))
+
+
+@pytest.mark.slow
+def test_a_chart_that_vega_can_t_read_fails_the_build_at_its_cell(course):
+    chart = "altair.Chart(altair.Data(values=[{'n': 1}])).mark_bar().encode(y='n:Q').transform_filter"
+    codes = [f"import altair\n{chart}('datum.n > 0')", f"{chart}('nosuch(datum.n)')"]
+    course.cells("".join(f"~~~python run\n{code}\n~~~\n" for code in codes))
+    course.ok("accept")
+    assert "Vega's charts were not checked" in course.ok("build", "--reuse").text
+    (course.root / "node_modules").symlink_to(ROOT / "node_modules")
+    told = course.gaai("build", "--reuse")
+    assert told.code and told.text.count("Vega can't read") == 1
+    assert "lessons/a.md:5: Vega can't read this chart" in told.text and "nosuch" in told.text

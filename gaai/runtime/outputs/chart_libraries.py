@@ -75,6 +75,9 @@ def _bokeh_bundle(model: Any, **_: object) -> dict[str, Any]:
     for kind in (type(each) for each in model.references()):
         if not kind.__view_module__.startswith("bokeh.") and not issubclass(kind, base.DataModel):
             raise Mistake(f"the chart needs the extension {kind.__name__}", mend="use Bokeh's own models")
+    for error in import_module("bokeh.core.validation").check_integrity(model.references()).error:
+        message = f"Bokeh can't draw this chart: {error.text}"  # it would only log that, and draw nothing
+        raise Mistake(message, detail=error.extra or "", mend="correct the chart")
     scripts = str(bundle.bundle_for_objs_and_resources([model], resources.CDN).js_urls)
     needs = [part for part in BOKEH_PARTS if f"bokeh-{part}" in scripts]
     return {BOKEH: {"doc": embed.json_item(model, theme=io.curdoc().theme)["doc"], "needs": needs}}

@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 from gaai.runtime.outputs import plots
+from gaai.runtime.outputs.plots import DETAIL
 
 _MOST_WORDS = 24
 _LETTERS = str.maketrans("0123456789", "ghijklmnop")
@@ -26,7 +27,44 @@ def describe_style(figure: Any) -> tuple[str, ...]:
         lines += _marks([*part.images, *part.lines, *part.patches, *part.texts, *part.artists, *part.legends])
     for axes in figure.axes:
         lines += _axes(axes)
-    return tuple(lines)
+    return (*lines, *_details(figure))
+
+
+def _details(figure: Any) -> Iterator[str]:
+    """Some accepted styles lack these lines, so each has a mark by which it can be left out."""
+    from matplotlib import axis, lines, spines, text
+
+    parts = list(_steady_parts(figure))
+    texts = [each for each in parts if isinstance(each, text.Text) and each.get_text()]
+    yield f"{DETAIL}texts {_words(_colours(each.get_color(), each.get_alpha()) for each in texts)}"
+    frames = [each for each in parts if isinstance(each, spines.Spine)]
+    yield f"{DETAIL}frames {_words(_colours(each.get_edgecolor()) for each in frames)}"
+    ticks = [tick for each in parts if isinstance(each, axis.Axis) for tick in each.majorTicks[:1]]
+    yield f"{DETAIL}tick labels {_words(_colours(each.label1.get_color()) for each in ticks)}"
+    strokes = [each for each in parts if isinstance(each, lines.Line2D)]
+    # `get_linestyle` calls every pattern of the author's "--".
+    patterns = (_dashes(getattr(each, "_unscaled_dash_pattern", "-")) for each in strokes)
+    yield f"{DETAIL}dashes {_words(patterns)}"
+    gaps = [each.get_gapcolor() for each in strokes]
+    yield f"{DETAIL}gaps {_words('none' if each is None else _colours(each) for each in gaps)}"
+    yield f"{DETAIL}marker edges {_words(f'{each.get_markeredgewidth():.6g}' for each in strokes)}"
+
+
+def _steady_parts(artist: Any) -> Iterator[Any]:
+    """All that is drawn, less the ticks and the contours' labels, whose number the font decides."""
+    from matplotlib import axis, table
+
+    if isinstance(artist, axis.Axis):
+        children = [artist.label]
+    elif isinstance(artist, table.Cell):
+        children = [artist.get_text()]
+    else:
+        children = artist.get_children()
+    labels = {text for each in children for text in getattr(each, "labelTexts", ())}
+    for child in children:
+        if child.get_visible() and child not in labels:
+            yield child
+            yield from _steady_parts(child)
 
 
 def _axes(axes: Any) -> Iterator[str]:

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
+DETAIL = "detail: "  # starts the lines of a style that are compared only if the accepted style has some
 MOST_ROWS = 400
 _ROWS_ON_A_LINE = 8
 

@@ -2,20 +2,25 @@
 
 import importlib.util
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files
+from mkdocs.structure.pages import Page
 
+from gaai.engine import StepResult
+from gaai.engine.publication import Publication
+from gaai.errors import Mistake
 from gaai.files import PACKAGE
 from gaai.render.charts import files_named_in
-from gaai.runtime.outputs.charts import BOKEH_PARTS
-from gaai.site import npm
+from gaai.runtime.outputs.charts import BOKEH_PARTS, KIND
+from gaai.site import node, npm
 
 FOLDER, LOADER = "assets/gaai/charts", "assets/gaai/charts.js"
 _LIST = f"{FOLDER}/addresses.json"
 _OWN = sorted(Path(__file__).parent.glob("*.js"))
+_PARSER = Path(__file__).with_name("parse_charts.mjs")
 _BOKEH = ("bokeh", *(f"bokeh-{part}" for part in BOKEH_PARTS))
 # Not in a course's package.json: Python's packages have the first two, and few charts need the last.
 _VERSIONS = {"plotly.js-dist-min": "4.3.1", "@bokeh/bokehjs": "3.9.2", "mathjax": "3.2.2", **npm.VERSIONS}
@@ -37,6 +42,41 @@ def for_export(root: Path, pages: Iterable[str]) -> dict[str, bytes]:
     paths, addresses = _sources(root, names)
     paths[LOADER] = PACKAGE / "render/assets/charts.js"
     return {name: path.read_bytes() for name, path in paths.items()} | {_LIST: addresses.encode()}
+
+
+def check_charts(publication: Publication, pages: Mapping[str, Page]) -> None:
+    """Add to the publication what Vega refuses in these rendered pages, or a note that it wasn't asked."""
+    found = [
+        (name, step, source)
+        for name, page in pages.items()
+        if "data-src=vega.js" in (page.content or "")
+        for step, source in _vega_charts(publication, name)
+    ]
+    if not found:
+        return
+    course, sources = publication.course, {source for _, _, source in found}
+    vega, lite = (course.root / f"node_modules/{name}/build/{name}.min.js" for name in ("vega", "vega-lite"))
+    verdicts = {}
+    if lite.is_file():
+        settings = {"lite": str(lite), "stamp": lite.stat().st_mtime}
+        verdicts = node.verdicts(_PARSER, vega, sources, course.scratch("charts"), **settings)
+    for name, step, source in found:
+        if verdict := verdicts.get(source):
+            problem = Mistake("Vega can't read this chart", detail=verdict, mend="correct the chart")
+            publication.add(name, [problem.at(step.file, step.line)])
+    packages = " ".join(map(npm.pinned, npm.VEGA))
+    note = f"Vega's charts were not checked: install Node.js, then run `npm install {packages}`"
+    if sources - verdicts.keys() and note not in publication.notes:
+        publication.notes.append(note)
+
+
+def _vega_charts(publication: Publication, page: str) -> Iterator[tuple[StepResult, str]]:
+    """Each as JSON, with the step that shows it."""
+    lesson = publication.lesson_of(page)
+    for step in publication.comparison(lesson).result.steps if lesson else ():
+        for view in step.output.views:
+            if view.kind == KIND and view.data["library"].startswith("vega"):
+                yield step, json.dumps(view.data)
 
 
 def _sources(root: Path, names: set[str]) -> tuple[dict[str, Path], str]:
