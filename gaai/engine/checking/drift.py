@@ -10,7 +10,7 @@ from gaai.engine.checking.chart_lines import has_data_of_html
 from gaai.engine.checking.differences import differences
 from gaai.engine.checking.expected import FOLDER, Expected, is_whole, orphans, read_expected
 from gaai.engine.checking.matching import accepted_names
-from gaai.engine.checking.older_outputs import as_earlier_release
+from gaai.engine.checking.older_outputs import as_earlier_release, without_new_details
 from gaai.engine.checking.privacy import privacy_of
 from gaai.engine.checking.step_code import Code, code_of_steps
 from gaai.engine.results import NeverAccepted, Output, Result, StepResult
@@ -163,6 +163,7 @@ class _Judge:
     def _changes(self, step: StepResult, name: str) -> Iterator[tuple[str, str]]:
         expected, accepted, rules = self.expected, self.expected.outputs[name], step.rules
         output = step.output if expected.complete else as_earlier_release(step.output, accepted)
+        output = without_new_details(output, accepted)
         changes = list(differences(accepted, output, tolerance=rules.tolerance, timed=rules.timed))
         yield from changes
         breaks = expected.prompts[name]
