@@ -1,11 +1,7 @@
 """Finding the mistakes in diagrams with the site's own Mermaid, in Node, before a reader's browser does."""
 
-import hashlib
-import json
-import os
 import re
 import shutil
-import subprocess
 from collections.abc import Iterator, Mapping
 from html import unescape
 from pathlib import Path
@@ -13,19 +9,15 @@ from pathlib import Path
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.pages import Page
 
-from gaai import store
 from gaai.engine.publication import Publication
-from gaai.engine.running.seal import sealed
 from gaai.errors import Mistake
-from gaai.runtime.observing.fingerprints import fingerprint
-from gaai.site import diagrams, npm
+from gaai.site import diagrams, node, npm
 
 _SCRIPT = Path(__file__).parent / "parse_diagrams.mjs"
 _COMMENT_OR_DIAGRAM = re.compile(
     r'(?s)<!--.*?-->|<pre\b[^>]* class="(?:[^"]* )?mermaid(?: [^"]*)?"[^>]*>(?P<source>.*?)</pre>'
 )
 _UNKNOWN_KIND = "No diagram type detected"
-_SECONDS = 120
 
 
 def check_diagrams(config: MkDocsConfig, publication: Publication, pages: Mapping[str, Page]) -> None:
@@ -35,7 +27,9 @@ def check_diagrams(config: MkDocsConfig, publication: Publication, pages: Mappin
         return
     library = diagrams.local_library(config, publication.course.root)
     sources = {source for _, source in found}
-    verdicts = _verdicts(config, publication, library, sources) if library else {}
+    settings = {name: value for name, value in diagrams.arguments(config).items() if name == "maxEdges"}
+    cache = publication.course.scratch("diagrams")
+    verdicts = node.verdicts(_SCRIPT, library, sources, cache, **settings) if library else {}
     for name, source in dict.fromkeys(found):
         if verdict := verdicts.get(source):
             publication.add(name, [_mistake(verdict, *_place(publication, name, pages[name], source))])
@@ -51,43 +45,6 @@ def _sources(html: str) -> Iterator[str]:
     for each in _COMMENT_OR_DIAGRAM.finditer(html) if "mermaid" in html else ():
         if each["source"] is not None:
             yield unescape(re.sub("</?[A-Za-z][^>]*>", "", each["source"]))
-
-
-def _verdicts(
-    config: MkDocsConfig, publication: Publication, library: Path, sources: set[str]
-) -> dict[str, str]:
-    """What is wrong with each diagram, or "". Node starts only for those that it has not seen."""
-    arguments = diagrams.arguments(config)
-    settings = {name: value for name, value in arguments.items() if name == "maxEdges"}
-    parser = fingerprint("content", _SCRIPT), fingerprint("stamp", library), str(library), settings
-    folder = publication.course.scratch("diagrams")
-    keys = {each: hashlib.sha256(ascii((parser, each)).encode()).hexdigest() for each in sources}
-    verdicts = {}
-    for source, key in keys.items():
-        if stored := store.load(folder / key, key):
-            (verdicts[source],) = stored
-    if new := sorted(sources - verdicts.keys()):
-        request = {"library": str(library), "settings": settings, "sources": new}
-        for source, verdict in zip(new, _parse(request), strict=False):
-            verdicts[source] = verdict
-            store.save(folder / keys[source], keys[source], [verdict])  # a verdict itself may be None
-    return {source: verdict for source, verdict in verdicts.items() if isinstance(verdict, str)}
-
-
-def _parse(request: Mapping[str, object]) -> list[str | None]:
-    """Nothing, if Node is missing or can't load the library."""
-    try:
-        done = subprocess.run(
-            [shutil.which("node") or "node", _SCRIPT],
-            input=json.dumps(request).encode(),
-            env=sealed(os.environ, secrets=()),
-            capture_output=True,
-            timeout=_SECONDS,
-            check=True,
-        )
-        return list(json.loads(done.stdout))
-    except (OSError, ValueError, subprocess.SubprocessError):
-        return []
 
 
 def _why(config: MkDocsConfig, library: Path | None) -> str:
