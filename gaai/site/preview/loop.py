@@ -4,12 +4,17 @@ One thread does all the rendering. A change that reaches the whole site, such as
 followed by a whole build into a new folder, while the old one is still served.
 """
 
+import os
+import queue
 import shutil
 import tempfile
 import threading
 import traceback
+from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
+from typing import Literal
 
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.livereload import LiveReloadServer
@@ -21,21 +26,21 @@ from gaai.engine.source.readers.table import may_be_page
 from gaai.errors import CannotRun
 from gaai.files import shown_path
 from gaai.render.html import report_page
-from gaai.runtime.libraries import is_library
 from gaai.site.building.build import SiteBuild, log
 from gaai.site.building.memory import release_memory
 from gaai.site.complaints import complaints, explained
-from gaai.site.preview.changes import Changes
+from gaai.site.preview.authors_code import AuthorsCode
+from gaai.site.preview.changes import EVERYTHING, SETTINGS_ENDINGS, Changes
 from gaai.site.preview.gone import gone_pages
-from gaai.site.preview.macro_reads import MacroReads
-from gaai.site.preview.news import EVERYTHING, News
 from gaai.site.preview.refresh import SEARCH_INDEX, FinishedSite
 from gaai.site.preview.server import PreviewServer
-from gaai.site.preview.setup_modules import SetupModules
 from gaai.site.preview.watch import Watcher
-from gaai.upstream import lock
 
-_SETUP_ENDINGS = (".py", ".yml", ".yaml", ".html", lock.NAME)
+# A path has changed; a lesson's run has more to show, or has ended; or there is only a reason to look again.
+_Kind = Literal["changed", "advanced", "ended", "woken"]
+_SETUP_ENDINGS = (".py", ".html", *SETTINGS_ENDINGS)
+_SETTLING_SECONDS = 0.015  # an editor saves in several steps
+_MOST_AT_ONCE = 10_000
 _QUICK_RUN_SECONDS = 0.5  # a lesson that is quicker than this is not shown as running
 
 
@@ -47,20 +52,19 @@ class Preview:
     """The plugin calls `begin`, `cancel_if_saved` and `end` in each whole build."""
 
     def __init__(self) -> None:
-        self._news = News()
+        self._news: queue.SimpleQueue[tuple[_Kind, str]] = queue.SimpleQueue()  # for the rendering thread
         self._saved = threading.Event()
-        self._background = Background(self._news.run_ended, self._news.run_advanced)
+        self._background = Background(
+            lambda name: self._news.put(("ended", name)), lambda name: self._news.put(("advanced", name))
+        )
+        self._watcher, self._code = Watcher(self._on_change), AuthorsCode()
         self._site: FinishedSite | None = None
         self._server: PreviewServer | None = None
-        self._watcher: Watcher | None = None
-        self._build_all: Callable[[], None] | None = None
         self._viewed: dict[str, None] = {}  # addresses, the latest last
-        self._stale: dict[str, None] = {}
         self._awaited: Lesson | None = None
-        self._all_stale = self._building = self._closed = False
+        self._building = self._closed = False
         self._has_garbage = True  # a whole build has left memory to release
         self._unfinished_builds = 0
-        self._setup, self._reads = SetupModules(), MacroReads()
         self._folders = tempfile.TemporaryDirectory(prefix="gaai-preview-", ignore_cleanup_errors=True)
         self._thread = threading.Thread(target=self._work, daemon=True)
 
@@ -73,8 +77,7 @@ class Preview:
         """Read the course again, and start the lessons that need it."""
         if not self._unfinished_builds:  # or else this is one more language
             self._course = course = load_course(Path.cwd(), config_file=Path(config.config_file_path))
-            self._watcher = self._watcher or Watcher(course.root, self._on_change)
-            self._watcher.watch_folder(course.docs)
+            self._watcher.watch_course(course)
             if self._site:
                 config.site_dir = tempfile.mkdtemp(dir=self._folders.name)
             self._background.follow(course, self._in_view())
@@ -98,16 +101,16 @@ class Preview:
     def attach(self, server: LiveReloadServer, build_all: Callable[[], None]) -> None:
         """Take over from the server's own watching and building."""
         assert self.build
-        self._server = PreviewServer(
-            server, self.build.config, self._on_request, lambda: self._news.file_changed(EVERYTHING)
-        )
         self._build_all = build_all
-        self._news.wake()  # a save may have come meanwhile
+        self._server = PreviewServer(
+            server, self.build.config, self._on_request, lambda: self._on_change(EVERYTHING)
+        )
+        self._news.put(("woken", ""))  # a save may have come meanwhile
 
     def close(self) -> None:
         """Stop all that runs."""
         self._closed = True
-        self._news.wake()
+        self._news.put(("woken", ""))
         for part in (self._watcher, self._background, self._server):
             if part:
                 part.close()
@@ -116,7 +119,7 @@ class Preview:
         self._folders.cleanup()
 
     def _on_change(self, path: str) -> None:
-        self._news.file_changed(path)
+        self._news.put(("changed", path))
         if shown_path(path, self._course.root) in self._in_view() or path.endswith(".py"):
             self._saved.set()
 
@@ -138,130 +141,119 @@ class Preview:
         }
 
     def _work(self) -> None:
-        while not self._closed:
-            is_idle = not self._stale and not (self._all_stale and self._build_all)
-            if is_idle and self._has_garbage and self._build_all and self._news.is_empty():
+        while (site := self._site) and not self._closed:
+            must_build = site.needs_whole_build and self._server
+            is_idle = not (site.stale or must_build)
+            if is_idle and self._has_garbage and self._server and self._news.empty():
                 self._has_garbage = False
                 release_memory()
-            paths, ended, advanced = self._news.take(wait=is_idle)
+            news = self._take_news(wait=is_idle)
             self._saved.clear()
             with complaints() as messages:
                 try:
-                    self._mark_stale(paths, ended, advanced)
-                    self._render_next()
+                    paths = self._with_folders_expanded(site, set(news["changed"]))
+                    self._mark_stale(site, paths, news["ended"], news["advanced"])
+                    self._render_next(site)
                 except _BuildCancelled:
-                    self._all_stale = True
+                    site.needs_whole_build = True
                 except (Exception, SystemExit) as error:
+                    site.stale.clear()
+                    site.needs_whole_build = False
                     self._show_failure(error, messages)
 
-    def _mark_stale(self, paths: set[str], ended: list[str], advanced: list[str]) -> None:
+    def _take_news(self, *, wait: bool) -> dict[_Kind, list[str]]:
+        news: dict[_Kind, list[str]] = defaultdict(list)
+        with suppress(queue.Empty):
+            kind, subject = self._news.get(block=wait)
+            news[kind].append(subject)
+            for _ in range(_MOST_AT_ONCE):
+                kind, subject = self._news.get(block=kind == "changed", timeout=_SETTLING_SECONDS)
+                news[kind].append(subject)
+        return news
+
+    def _with_folders_expanded(self, site: FinishedSite, paths: set[str]) -> set[str]:
+        """Add the files in use below any of these: of a moved folder, the system may report only its name."""
+        folders = tuple(os.path.join(path, "") for path in paths if path and not os.path.isfile(path))
+        if not folders:
+            return paths
+        named = (
+            os.path.join(self._course.root, *name.split("/")) for name in (*site.addresses, *site.sought)
+        )
+        used = (*named, *site.static, *site.file_users, *self._background.used(), *self._code.paths())
+        return paths | {path for path in used if path.startswith(folders)}
+
+    def _mark_stale(self, site: FinishedSite, paths: set[str], ended: list[str], advanced: list[str]) -> None:
         """Find what has become stale, and start the lessons that must run."""
-        assert self._site and self._watcher
-        site, in_view = self._site, self._in_view()
-        changes = Changes(site, self._course, self._setup.files)
-        paths = changes.with_folders_expanded(paths, lambda: [*self._background.used(), *self._reads.paths()])
+        course, in_view = self._course, self._in_view()
         if self._server and self._server.failure:
-            self._all_stale |= any(
+            site.needs_whole_build |= any(
                 path == EVERYTHING or path.endswith(_SETUP_ENDINGS) or may_be_page(path) for path in paths
             )
-        changed = [self._course.lessons[name] for name in ended if name in self._course.lessons]
+        site.needs_whole_build |= self._code.has_changed(paths)
         # Steps show one by one where that takes no whole build.
-        changed += filter(None, map(self._course.lessons.get, advanced if site.is_predictable else ()))
+        names = [*ended, *advanced] if site.is_predictable else ended
+        changed = [course.lessons[name] for name in names if name in course.lessons]
         edited = {path for name in ended for path in self._background.changed_meanwhile(name)}
-        for path in paths:
-            changes.add(path)
-        changes.needs_whole_build |= self._reads.has_changed(paths)
-        self._apply(changes)
+        changes = Changes(site, course, paths)
+        if changes.has_copied:
+            self._reload()
+        for lesson in changes.saved_lessons:
+            self._background.update(course, lesson, urgent=True)
         changed += [*changes.saved_lessons, *changes.accepted_lessons]
         changed += self._background.touched(paths | edited, in_view)
-        pages = changes.pages | site.renew(self._course, changed)
+        site.mark_stale(course, changes.pages, changed)
         for name in ended:
             log.info("gaai: %s has run%s", name, self._background.resumption(name))
         self._watcher.watch_files(self._background.outside(ended))
-        if pages and not site.is_predictable:
-            self._all_stale = True
-        elif pages:
-            self._stale |= dict.fromkeys([*sorted(pages), *sorted(site.uncacheable)])
+        if changed or changes.pages:
             awaited = (each for each in changed if paths and (each.page in in_view or len(changed) == 1))
             self._awaited = next(awaited, None)
 
-    def _apply(self, changes: Changes) -> None:
-        assert self._site
-        self._course = changes.course
-        self._all_stale |= changes.needs_whole_build
-        for lesson in changes.saved_lessons:
-            self._background.update(self._course, lesson, urgent=True)
-        for path in changes.static_files:
-            self._all_stale |= not self._site.copy_again(path)
-            self._reload()
+    def _render_next(self, site: FinishedSite) -> None:
+        in_view = next((address for address in reversed(self._viewed) if address in site.stale), None)
+        if site.needs_whole_build and self._server and not in_view:
+            site.needs_whole_build = False
+            self._rebuild()
+        elif address := in_view or next(iter(site.stale), None):
+            del site.stale[address]
+            self._refresh(site, address)
 
-    def _render_next(self) -> None:
-        in_view = next((address for address in reversed(self._viewed) if address in self._stale), None)
-        if self._all_stale and self._build_all and not in_view:
-            self._rebuild(self._build_all)
-        elif address := in_view or next(iter(self._stale), None):
-            del self._stale[address]
-            self._refresh(address)
-
-    def _refresh(self, address: str) -> None:
-        assert self._site and self._watcher
-        site = self._site
+    def _refresh(self, site: FinishedSite, address: str) -> None:
         if (awaited := self._awaited) and awaited == site.lesson_at(address):
             self._background.wait(awaited, _QUICK_RUN_SECONDS)
             self._awaited = None
         if not (self._course.root / site.name_at(address)).is_file():
             return
-        earlier_notes = _notes(site)
-        refreshed = site.refresh(self._course, address)
-        for note in sorted(_notes(site) - earlier_notes):
-            log.info("gaai: %s", note)
-        self._all_stale |= refreshed.needs_whole_build
-        self._stale |= dict.fromkeys(sorted(refreshed.dependents))
-        if refreshed.has_changed:
-            if address in self._viewed or not self._viewed:
-                self._reload()
-            for problem in refreshed.problems:
-                log.info("gaai: %s", problem)
-        self._watcher.watch_files(
-            path for path in (*refreshed.used, *self._reads.paths()) if not is_library(path)
-        )
+        if site.refresh(self._course, address) and (address in self._viewed or not self._viewed):
+            self._reload()
+        self._watcher.watch_files([*site.files_used_at(address), *self._code.paths()])
 
-    def _rebuild(self, build_all: Callable[[], None]) -> None:
-        self._all_stale, self._building, self._has_garbage = False, True, True
+    def _rebuild(self) -> None:
         load_course(Path.cwd(), config_file=self._course.config_file)  # it names the line of a mistake
-        self._setup.unload()
+        self._code.unload_modules()
+        self._building = self._has_garbage = True
         try:
-            build_all()
+            self._build_all()
         finally:
             self._building, self._unfinished_builds = False, 0
 
     def _switch_to(self, site: FinishedSite) -> None:
-        assert self._watcher
         old, self._site, root, config = self._site, site, self._course.root, site.config
-        self._stale.clear()
         if self._server and old:
             moves = dict(self._watcher.moves)
             self._server.gone = gone_pages(self._server.gone, old.addresses, site.addresses, moves, root)
-        if self._server:
             self._server.show(config.site_dir)
-            self._server.reload()
-        for build in old.builds if old else ():
-            build.release()
+            for build in old.builds:
+                build.release()
         for folder in Path(self._folders.name).iterdir():
             if folder != Path(config.site_dir):
                 shutil.rmtree(folder, ignore_errors=True)
-        self._setup.note(config, root)
-        used = {
-            path
-            for path in (*site.file_users, *self._setup.files, *self._reads.paths())
-            if not is_library(path)
-        }
-        self._watcher.watch_files({*used, *self._background.outside(self._course.lessons)})
+        self._code.note_modules(config, root)
+        outside = self._background.outside(self._course.lessons)
+        self._watcher.watch_files([*site.file_users, *self._code.paths(), *outside])
 
     def _show_failure(self, error: BaseException, messages: list[str]) -> None:
         """Show in the browser why the site can't be built. The next save tries again."""
-        self._stale.clear()
-        self._all_stale = self._building = False
         crash = CannotRun("the site could not be built", detail="".join(traceback.format_exception(error)))
         problems = explained(error, messages, self._course.config_file) or [crash]
         for problem in problems:
@@ -273,7 +265,3 @@ class Preview:
     def _reload(self) -> None:
         if self._server:
             self._server.reload()
-
-
-def _notes(site: FinishedSite) -> set[str]:
-    return {note for build in site.builds for note in build.publication.notes}

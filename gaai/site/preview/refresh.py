@@ -3,16 +3,14 @@
 import threading
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
 from pathlib import Path
 
 from mkdocs.structure.files import File
 
 from gaai.engine import Course, Lesson
-from gaai.errors import GaaiError
 from gaai.files import write_if_changed
 from gaai.site.building import patches
-from gaai.site.building.build import SiteBuild
+from gaai.site.building.build import SiteBuild, log
 from gaai.site.building.downloads import add_downloads
 from gaai.site.building.linking import link_again
 from gaai.site.building.page_files import add_sources, settle_files
@@ -20,17 +18,6 @@ from gaai.site.building.progress import add_listing
 from gaai.site.building.site_page import SitePage
 
 SEARCH_INDEX = "search/search_index.json"
-
-
-@dataclass(frozen=True)
-class Refreshed:
-    """What came of rendering a page again. `dependents` are the addresses of the pages that it affects."""
-
-    has_changed: bool
-    problems: list[GaaiError]
-    used: list[str]
-    dependents: set[str]
-    needs_whole_build: bool
 
 
 class FinishedSite:
@@ -42,14 +29,14 @@ class FinishedSite:
     def __init__(self, builds: list[SiteBuild]) -> None:
         self.builds, self.config = builds, builds[0].config
         self.is_predictable = all(build.is_predictable for build in builds)
+        self.needs_whole_build = False
+        self.stale: dict[str, None] = {}  # the addresses of the pages to render again, in order
         self.addresses: dict[str, set[str]] = {}  # of each page's file
         self.static: dict[str, list[File]] = {}
-        self.sought: set[str] = (
-            set()
-        )  # missing link targets and faulty files, whose change needs a whole build
-        self.uncacheable: set[str] = set()
+        self.sought = {".gitignore"}  # and missing link targets and faulty files: they call for a whole build
+        self._uncacheable: set[str] = set()
         self.file_users: defaultdict[str, set[str]] = defaultdict(set)
-        self.lesson_users: defaultdict[str, set[str]] = defaultdict(set)
+        self._lesson_users: defaultdict[str, set[str]] = defaultdict(set)
         self._anchor_users: defaultdict[str, set[str]] = defaultdict(set)
         self._places: dict[str, tuple[SiteBuild, str]] = {}
         self._documents = {build: build.files.documentation_pages() for build in builds}
@@ -60,10 +47,7 @@ class FinishedSite:
             patches.release_search_entries(self.config, self._index)
         for build in builds:
             self._note_static(build.files)
-            self.sought |= {
-                ".gitignore",
-                *(each.file for each in build.publication.page_problems if each.file),
-            }
+            self.sought |= {each.file for each in build.publication.page_problems if each.file}
             for name, entry in build.pages.items():
                 self._places[entry.page.file.dest_uri] = build, name
                 self.addresses.setdefault(name, set()).add(entry.page.file.dest_uri)
@@ -83,16 +67,26 @@ class FinishedSite:
         build, name = self._places[address]
         return build.publication.lesson_of(name)
 
-    def renew(self, course: Course, lessons: Collection[Lesson]) -> set[str]:
-        """Forget these lessons' results. Give the pages that showed them."""
-        for build in self.builds:
-            for lesson in lessons:
-                build.publication.renew(course, lesson.page)
-        return {address for lesson in lessons for address in self.lesson_users.get(lesson.id, ())}
-
-    def refresh(self, course: Course, address: str) -> Refreshed:
-        """Render a page again."""
+    def files_used_at(self, address: str) -> list[str]:
+        """What the page at an address has drawn on besides its own file."""
         build, name = self._places[address]
+        return [each.path for each in build.pages[name].rendered.uses.files]
+
+    def mark_stale(self, course: Course, pages: set[str], lessons: Collection[Lesson]) -> None:
+        """These pages have changed, and so have those that show these lessons' results."""
+        for lesson in lessons:
+            pages = pages | self._lesson_users[lesson.id]
+            for build in self.builds:
+                build.publication.renew(course, lesson.page)
+        if pages and self.is_predictable:
+            self.stale |= dict.fromkeys([*sorted(pages), *sorted(self._uncacheable)])
+        elif pages:
+            self.needs_whole_build = True
+
+    def refresh(self, course: Course, address: str) -> bool:
+        """Render a page again, and mark what that makes stale. Say whether a browser would see a change."""
+        build, name = self._places[address]
+        earlier_notes = self._notes()
         old = build.pages[name]
         page = old.page
         shown, anchors = _title_and_meta(old), page.present_anchor_ids
@@ -122,27 +116,26 @@ class FinishedSite:
         self._note_uses(build, entry)
         for source in {*old.rendered.sources.values()} - {*entry.rendered.sources.values()}:
             self._withdraw(source)
+        if page.present_anchor_ids != anchors:
+            referrers |= self._anchor_users[page.file.src_uri]
+        self.stale |= dict.fromkeys(sorted(referrers - {address}))
         has_lost_live_cells = old.has_live_cells and not entry.has_live_cells
-        leaves_files = has_lost_live_cells or bool(_linked_files(old, build) - _linked_files(entry, build))
-        has_new_anchors = page.present_anchor_ids != anchors
-        linkers = self._anchor_users[page.file.src_uri] if has_new_anchors else set()
-        return Refreshed(
-            has_changed=[_read(file) for file in (page.file, *added)] != before,
-            problems=build.publication.problems_of(name),
-            used=_files_used(entry),
-            dependents=(linkers | referrers) - {address},
-            needs_whole_build=is_renamed
-            or leaves_files
-            or build.named_files.lacks_page(entry.links.looked_up),
-        )
+        leaves_files = has_lost_live_cells or _linked_files(old, build) - _linked_files(entry, build)
+        if is_renamed or leaves_files or build.named_files.lacks_page(entry.links.looked_up):
+            self.needs_whole_build = True
+        has_changed = [_read(file) for file in (page.file, *added)] != before
+        problems = build.publication.problems_of(name) if has_changed else []
+        for message in (*sorted(self._notes() - earlier_notes), *problems):
+            log.info("gaai: %s", message)
+        return has_changed
 
-    def copy_again(self, path: str) -> bool:
+    def copy_again(self, path: str) -> None:
         """Serve a file as it has been saved, unless it now holds a secret: a whole build tells of that."""
         if any(self.builds[0].named_files.secrets_in(file) for file in self.static[path]):
-            return False
+            self.needs_whole_build = True
+            return
         for file in self.static[path]:
             file.copy_file()
-        return True
 
     def write_search_index(self) -> None:
         """A large index takes a while, and so is written only when a browser asks for it."""
@@ -158,6 +151,9 @@ class FinishedSite:
         if not any(source in entry.rendered.sources.values() for entry in self._entries()):
             Path(self.config.site_dir, source).unlink(missing_ok=True)
 
+    def _notes(self) -> set[str]:
+        return {note for build in self.builds for note in build.publication.notes}
+
     def _entries(self) -> list[SitePage]:
         return [entry for build in self.builds for entry in list(build.pages.values())]
 
@@ -169,21 +165,17 @@ class FinishedSite:
     def _note_uses(self, build: SiteBuild, entry: SitePage) -> None:
         uses, address = entry.rendered.uses, entry.page.file.dest_uri
         self.sought |= {path for path, found in entry.links.looked_up.items() if found is None}
-        for path in _files_used(entry):
-            self.file_users[path].add(address)
+        for each in uses.files:
+            self.file_users[each.path].add(address)
         own = build.publication.lesson_of(entry.name)
         for lesson in {*uses.lessons, own.id} if own else uses.lessons:
-            self.lesson_users[lesson].add(address)
+            self._lesson_users[lesson].add(address)
         for target in entry.rendered.anchor_links:
             self._anchor_users[target].add(address)
         if uses.cacheable:
-            self.uncacheable.discard(address)
+            self._uncacheable.discard(address)
         else:
-            self.uncacheable.add(address)
-
-
-def _files_used(entry: SitePage) -> list[str]:
-    return [each.path for each in entry.rendered.uses.files]
+            self._uncacheable.add(address)
 
 
 def _title_and_meta(entry: SitePage) -> tuple[object, ...]:

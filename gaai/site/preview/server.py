@@ -35,9 +35,10 @@ class PreviewServer:
         server.set_app(self._answer)
 
     def show(self, folder: str) -> None:
-        """Serve from this folder."""
+        """Serve from this folder, and have the browsers follow."""
         patches.serve_folder(self._server, folder)
         self.failure = None
+        self.reload()
 
     def reload(self) -> None:
         """Have the browsers load their pages again."""

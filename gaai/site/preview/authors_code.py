@@ -1,10 +1,13 @@
-"""What the author's code reads in the server's process: macros, hooks and cog blocks."""
+"""The author's code in the server's own process: hooks, macros and cog blocks, with what they read."""
 
 import os
 import sys
 from collections.abc import Collection
+from pathlib import Path
 from types import FrameType
 from typing import Any
+
+from mkdocs.config.defaults import MkDocsConfig
 
 from gaai.runtime.libraries import is_authors, is_library
 from gaai.runtime.observing.fingerprints import Input, Kind
@@ -17,25 +20,42 @@ _KINDS: dict[str, Kind] = {
 }
 
 
-class MacroReads:
+class AuthorsCode:
     """Make it before the first build. A change calls for a whole build, as a macro may keep its data."""
 
     def __init__(self) -> None:
+        self._loaded_before = set(sys.modules)
+        self._modules: set[str] = set()  # their files
         self._inputs: dict[Input, str] = {}
         self._written: set[str] = set()  # following these would build for ever
         sys.addaudithook(self._audit)
 
+    def note_modules(self, config: MkDocsConfig, root: Path) -> None:
+        """A build has ended. The macros' module counts even if it doesn't exist yet."""
+        modules = [sys.modules[name] for name in set(sys.modules) - self._loaded_before]
+        self._modules = set(filter(None, map(_authors_file, [*modules, *config["hooks"].values()])))
+        if macros := config.plugins.get("macros"):
+            name = macros.config["module_name"]
+            self._modules |= {str(root / f"{name}.py"), str(root / name / "__init__.py")}
+
+    def unload_modules(self) -> None:
+        """Have the next build import them as they are now."""
+        for name in set(sys.modules) - self._loaded_before:
+            if _authors_file(sys.modules[name]):
+                del sys.modules[name]
+
     def paths(self) -> list[str]:
         """What to watch. A folder's path ends with a separator."""
-        return [os.path.join(path, "") if kind == "names" else path for kind, path in list(self._inputs)]
+        read = [os.path.join(path, "") if kind == "names" else path for kind, path in list(self._inputs)]
+        return [*self._modules, *read]
 
     def has_changed(self, paths: Collection[str]) -> bool:
-        """Whether one of these is no longer as it was read, or is new or gone in a folder that was listed."""
+        """Whether one of these is a module, is not as it was read, or is new or gone in a listed folder."""
         near = [Input("content", path) for path in paths if path not in self._written]
         near += [Input("names", folder) for _, path in near for folder in (path, os.path.dirname(path))]
         changed = {each for each in near if each in self._inputs and each.fingerprint() != self._inputs[each]}
         self._inputs |= {each: each.fingerprint() for each in changed}
-        return bool(changed)
+        return bool(changed or self._modules.intersection(paths))
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event not in _KINDS or isinstance(arguments[0], int) or not _is_for_author(sys._getframe().f_back):
@@ -45,6 +65,11 @@ class MacroReads:
             self._written.add(path)
         elif (used := Input(_KINDS[event], path)) not in self._inputs and not is_library(path):
             self._inputs[used] = used.fingerprint()
+
+
+def _authors_file(module: object) -> str | None:
+    file: str | None = getattr(module, "__file__", None)
+    return file if file and is_authors(file) else None
 
 
 def _is_for_author(frame: FrameType | None) -> bool:
