@@ -5,7 +5,7 @@ import glob
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -70,7 +70,7 @@ class Course:
         return named or list(self.lessons.values())
 
     @cached_property
-    def by_page(self) -> Mapping[str, Lesson]:
+    def by_page(self) -> dict[str, Lesson]:
         """Each lesson under its page's name."""
         return {lesson.page: lesson for lesson in self.lessons.values()}
 
@@ -85,6 +85,10 @@ class Course:
         return read_lesson(
             self.root, path, self.docs, self.notebooks.get(path, MARKDOWN), self.settings, self.plugin
         )
+
+    def update(self, lesson: Lesson) -> None:
+        """Take a new reading of a lesson, and keep all else that is known of the course."""
+        self.lessons[lesson.id] = self.by_page[lesson.page] = lesson
 
     def original(self, page: str) -> str:
         """The page that this one translates, or else itself."""
