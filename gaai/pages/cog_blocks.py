@@ -76,17 +76,14 @@ class CogBlocks:
         search_path, modules = list(sys.path), set(sys.modules)
         try:
             written = io.StringIO()
-            self._cog.process_file(
-                io.StringIO("\n" * (block.line - 1) + block.text), written, form, self._names
-            )
+            source = io.StringIO("\n" * (block.line - 1) + block.text)
+            self._cog.process_file(source, written, form, self._names)
             return protected(written.getvalue()[block.line - 1 :], self._strings_used)
         except CogUserException as error:
             self._report_crash(error.__context__ or error, block)
         except SyntaxError as error:
-            line = cog_line(error.filename or "", error.lineno or 1)
-            self._macros.break_off(
-                Mistake(f"cog: {error.msg}", mend="correct the Python"), line or block.line
-            )
+            line = cog_line(error.filename or "", error.lineno or 1) or block.line
+            self._macros.break_off(Mistake(f"cog: {error.msg}", mend="correct the Python"), line)
         except CogError as error:
             mend = "close the code with ]]] and the block with <!-- [[[end]]] -->"
             self._macros.break_off(Mistake(f"cog: {str(error).split('): ', 1)[-1]}", mend=mend), block.line)
@@ -100,9 +97,8 @@ class CogBlocks:
         return ""
 
     def _report_crash(self, error: BaseException, block: Chunk) -> None:
-        lines = [
-            cog_line(each.filename, each.lineno or 1) for each in traceback.extract_tb(error.__traceback__)
-        ]
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [cog_line(each.filename, each.lineno or 1) for each in frames]
         problem = Mistake(f"cog: {type(error).__name__}: {error}", mend="correct the block")
         self._macros.break_off(problem, next(filter(None, reversed(lines)), block.line), cause=error)
 

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from gaai.engine.source import marks
 from gaai.engine.source.readers.table import may_be_page
 from gaai.pages.literals import pieces
+from gaai.pages.markup import blanked
 
 _MAY_HAVE_LABELS = re.compile(r"\[\]\(|\{[^{}\n]*#")
 _HELD = re.compile("\ufdd5(\\d+)\ufdd5")
@@ -66,8 +67,7 @@ def with_marks(markdown: str, *, cites: bool, attributes: bool = False, file: st
 
 def notebook_prose(markdown: str, draw: Callable[[str], str], *, cites: bool, file: str = "") -> str:
     """MkDocs's Markdown for a notebook's, which `draw` gives. Jupyter's Markdown has no boxes of its own."""
-    prose = "".join(re.sub(".", " ", text) if kind == "fence" else text for kind, text in pieces(markdown))
-    box = next((each for each in _BOX.finditer(prose) if each[0][0] in "!?"), None)
+    box = next((each for each in _BOX.finditer(blanked(markdown, "fence")) if each[0][0] in "!?"), None)
     if not box or not (body := _INDENTED.match(markdown, box.end())):
         return draw(with_marks(markdown, cites=cites, file=file)) if markdown.strip() else ""
     before, inside, after = (
@@ -94,20 +94,19 @@ def _with_figures(text: str, attributes: bool, file: str) -> str:
     blocks = re.split(r"(\n(?:[ \t>]*\n)+)", text)  # the gaps between them have the odd places
     for at in range(0, len(blocks), 2):
         opening, block = _opening(blocks[at])
+        ending = block[len(block.rstrip()) :]
         if picture := _PICTURE.fullmatch(block):
             figure = _picture(picture, attributes, file)
             if figure.partition("\n")[0] not in text:  # an export reads a page twice
-                blocks[at] = opening + figure + block[len(block.rstrip()) :]
+                blocks[at] = opening + figure + ending
         elif caption := _CAPTION.search(block):
-            first = at if caption.start() or not at else at - 2
+            first = at if caption.start() or not at else at - 2  # the block that the caption is for
             opening, body = _opening("".join(blocks[first:at]) + opening + block[: caption.start()])
             body = body.rstrip(" \t>\n") if ">" in caption["margin"] else body.rstrip()
             if caption["kind"] or "|" in body.rpartition("\n")[2]:
                 kind = caption["kind"].lower() or "table"
                 figure = _captioned(body, caption["label"], kind, caption["caption"], caption["margin"], file)
-                blocks[first : at + 1] = [""] * (at - first) + [
-                    opening + figure + block[len(block.rstrip()) :]
-                ]
+                blocks[first : at + 1] = [""] * (at - first) + [opening + figure + ending]
     return "".join(blocks)
 
 

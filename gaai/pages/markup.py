@@ -39,6 +39,11 @@ def fence_around(text: str, header: str) -> str:
     return f"{fence}{header}\n{text.removesuffix(chr(10))}\n{fence}"
 
 
+def blanked(markdown: str, *kinds: str) -> str:
+    """A page with spaces for its pieces of these kinds, so that nothing else moves."""
+    return "".join(re.sub(".", " ", text) if kind in kinds else text for kind, text in pieces(markdown))
+
+
 def as_markdown(page: str, stash: Stash) -> str:
     """Replace the tokens of a page, each in the way that its place needs."""
     parts = []

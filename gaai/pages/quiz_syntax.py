@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from gaai.errors import Mistake
-from gaai.pages.literals import pieces
+from gaai.pages.markup import blanked
 
 OPENING = re.compile(r"(?m)^(?P<margin>[ \t>]*)(?:!!!|\?\?\?\+?) ?(?i:quiz)(?![\w-])(?P<rest>.*)")
 _ITEM = r"(?:[-*+]|\d+[.)])"
 _CHOICE = re.compile(rf" {{0,3}}{_ITEM} +\[([ xX])\](?: +(.*))?")
 _NEARLY_A_CHOICE = re.compile(rf"\s*(?:{_ITEM} *(?:\[[ xX*✓]*\](?![(\[])|\([ xX]\))|\[[ xX]\] )")
-_COMMENT = re.compile(r"(?ms)^[ \t>]*<!--.*?-->")
+_COMMENT = re.compile(r"(?ms)^[ \t>]*<!--.*?-->[^\n]*")
 _FENCED = re.compile(r"(?s)\s*(`{3,}|~{3,})[^\n]*\n(.*?)\n\1\s*?(?:\n|\Z)(.*)")
 _FORM = "write each choice as `- [ ] text` or `- [x] text`, four spaces in from the `!!!`"
 
@@ -53,9 +53,10 @@ def read_quizzes(markdown: str, first_line: int = 1) -> Iterator[Quiz]:
     """The boxes of the kind `quiz`, outside code and comments."""
     if not OPENING.search(markdown):
         return
-    lines, kinds, end = markdown.split("\n"), _kinds(markdown), 0
+    lines, end = markdown.split("\n"), 0
+    prose, unfenced = _visible(markdown, "fence", "indented"), _visible(markdown, "fence")
     for start, line in enumerate(lines):
-        if start < end or kinds[start] != "prose" or not (opening := OPENING.match(line)):
+        if start < end or not prose[start] or not (opening := OPENING.match(line)):
             continue
         quiz, body = Quiz(first_line + start, 0, opening), []
         for text in (each.expandtabs(4) for each in lines[start + 1 :]):
@@ -64,7 +65,7 @@ def read_quizzes(markdown: str, first_line: int = 1) -> Iterator[Quiz]:
             body.append(text[len(quiz.margin) :].rstrip())
         end = start + 1 + len(body)
         quiz.end = first_line + end
-        asked = _read_choices(quiz, body, kinds[start + 1 :])
+        asked = _read_choices(quiz, body, unfenced[start + 1 :])
         quiz.question = lines[start + 1 : start + 1 + asked]
         if not quiz.choices and end < len(lines) and _NEARLY_A_CHOICE.match(lines[end].lstrip(" \t>")):
             quiz.refuse("this choice stands outside its quiz", _FORM, quiz.end)
@@ -73,26 +74,19 @@ def read_quizzes(markdown: str, first_line: int = 1) -> Iterator[Quiz]:
         yield quiz
 
 
-def _kinds(markdown: str) -> list[str]:
-    """For each line: "prose", "indented" code, or a "fence", which a comment counts as."""
-    kinds, line = ["prose"] * (markdown.count("\n") + 1), 0
-    for kind, text in pieces(markdown):
-        for offset, part in enumerate(text.split("\n") if kind in ("fence", "indented") else ()):
-            kinds[line + offset] = kind if part.strip() else kinds[line + offset]
-        line += text.count("\n")
-    for comment in _COMMENT.finditer(markdown):
-        first, count = markdown.count("\n", 0, comment.start()), comment[0].count("\n") + 1
-        kinds[first : first + count] = ["fence"] * count if kinds[first] == "prose" else kinds[first:][:count]
-    return kinds
+def _visible(markdown: str, *code: str) -> list[bool]:
+    """For each line, whether it has text outside comments and these kinds of code."""
+    text = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), blanked(markdown, *code))
+    return [bool(line.strip()) for line in text.split("\n")]
 
 
-def _read_choices(quiz: Quiz, body: list[str], kinds: list[str]) -> int:
+def _read_choices(quiz: Quiz, body: list[str], unfenced: list[bool]) -> int:
     """Give the number of lines above the first choice."""
-    for line, (text, kind) in enumerate(zip(body, kinds, strict=False), quiz.line + 1):
+    for line, (text, is_read) in enumerate(zip(body, unfenced, strict=False), quiz.line + 1):
         is_item = quiz.choices and not quiz.explanation and re.match(rf"{_ITEM} ", text)
-        if kind != "fence" and not quiz.explanation and (found := _CHOICE.fullmatch(text)):
+        if is_read and not quiz.explanation and (found := _CHOICE.fullmatch(text)):
             quiz.choices.append(Choice(line, found[1] != " ", found[2] or ""))
-        elif kind != "fence" and (is_item or _NEARLY_A_CHOICE.match(text)):
+        elif is_read and (is_item or _NEARLY_A_CHOICE.match(text)):
             quiz.refuse("this is not written as one of the quiz's choices", _FORM, line)
         elif quiz.choices and (quiz.explanation or text[:1].strip()):
             quiz.explanation += f"{text}\n"

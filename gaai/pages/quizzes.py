@@ -33,21 +33,14 @@ class Quizzes:
     def read(self, markdown: str, first_line: int) -> None:
         """Report what is wrong with the form of the page's quizzes."""
         self._in_source = list(read_quizzes(markdown, first_line))
-        for fault in (fault for quiz in self._in_source for fault in quiz.faults):
-            self._macros.report(fault, fault.line)
         for quiz in self._in_source:
-            if not (
-                quiz.choices
-                or quiz.faults
-                or first_cell("\n".join(quiz.question))
-                or "{" in "".join(quiz.question)
-            ):
-                message, mend = (
-                    "this quiz has no choices and no cell, and so is a plain box",
-                    "add `- [x] text`",
-                )
-                warning = Mistake(message, file=self._macros.page, line=quiz.line, mend=mend)
-                self._macros.publication.warn(self._macros.page, [warning])
+            for fault in quiz.faults:
+                self._macros.report(fault, fault.line)
+            question, page = "\n".join(quiz.question), self._macros.page
+            if not (quiz.choices or quiz.faults or first_cell(question) or "{" in question):
+                message = "this quiz has no choices and no cell, and so is a plain box"
+                warning = Mistake(message, file=page, line=quiz.line, mend="add `- [x] text`")
+                self._macros.publication.warn(page, [warning])
         for part in all_parts(self._macros.lesson.parts if self._macros.lesson else ()):
             for quiz in read_quizzes(part.markdown, part.line) if isinstance(part, Prose) else ():
                 if quiz.choices:
@@ -111,11 +104,8 @@ class Quizzes:
         asked, told = [], []
         for choice in quiz.choices:
             kind, right = "checkbox" if ticked > 1 else "radio", " data-right" if choice.is_ticked else ""
-            text = choice.text
-            if choice.is_code:
-                text = macros.stash.inline(
-                    f'<code class="gaai-lines">{escape(self._as_output(choice))}</code>'
-                )
+            code = f'<code class="gaai-lines">{escape(self._as_output(choice))}</code>'
+            text = macros.stash.inline(code) if choice.is_code else choice.text
             box = inline(f'<label><input type="{kind}" name="choice"{right}><span>')
             asked.append(f"- {box} {text} {inline('</span></label>')}")
             verdict = gettext("Right:") if choice.is_ticked else gettext("Wrong:")
@@ -138,9 +128,7 @@ class Quizzes:
             f'??? gaai-answer "{gettext("Answer")}"\n\n{textwrap.indent(fold, "    ")}',
             block("</form></gaai-quiz>"),
         ]
-        opening = (
-            quiz.opening[0] if quiz.opening["rest"].strip() else f'{quiz.opening[0]} "{gettext("Quiz")}"'
-        )
+        opening = quiz.opening[0] + ("" if quiz.opening["rest"].strip() else f' "{gettext("Quiz")}"')
         below = "\n".join(f"\n{each}" for each in blocks).split("\n")
         return [opening, *quiz.question, *(f"{quiz.margin}{each}".rstrip() for each in (*below, ""))]
 
@@ -162,9 +150,8 @@ class Quizzes:
         elif ticked and fitting != ticked:
             others = [choice.text for choice in fitting if not choice.is_ticked]
             message = f"the ticked choice, {ticked[0].text}, is not the output of this quiz's cell"
-            message = (
-                f"the choice {others[0]} is this quiz's output, but is not ticked" if others else message
-            )
+            if others:
+                message = f"the choice {others[0]} is this quiz's output, but is not ticked"
             mend = "tick the one choice that is this output, or correct the cell"
             self._refuse(macros.stash.as_plain(message), mend, line, answers[0])
         shown = "" if cell.hide in ("output", "all") else macros.renderer.step(macros.lesson, step)

@@ -24,11 +24,10 @@ def finish_exercises(root: Element, plain: Callable[[str], str], gettext: Callab
     """Give each exercise a link, and put the titles that Markdown made up into the page's language."""
     taken = {each.get("id", "") for each in root.iter()}
     defaults = {"Exercise": gettext("Exercise"), "Solution": gettext("Solution")}
-    for box in list(root.iter()):
-        kinds = {"exercise", "solution"}.intersection(box.get("class", "").split())
-        if not (
-            kinds and len(box) and (box[0].tag == "summary" or box[0].get("class") == "admonition-title")
-        ):
+    for box in root.findall(".//*[@class]"):
+        kinds = {"exercise", "solution"}.intersection(box.attrib["class"].split())
+        has_title = len(box) and (box[0].tag == "summary" or box[0].get("class") == "admonition-title")
+        if not (kinds and has_title):
             continue
         title = box[0]
         words = re.sub("\2[^\3]*\3", "", plain("".join(title.itertext())))

@@ -62,15 +62,11 @@ class HtmlRenderer:
 
     def step(self, lesson: Lesson, step: StepResult) -> str:
         anchor = unique(output_anchor(step.name), self._ids)
-        shown = [
-            (text, view and self._view(view, text, lesson, step, anchor)) for text, view in parts(step.output)
-        ]
-        if not (
-            (step.skipped and not step.frozen)
-            or step.replays
-            or (step.rules.varies and any(step.breaks))
-            or any(view is not None or terminal.plain(text).strip() for text, view in shown)
-        ):
+        pieces = parts(step.output)
+        shown = [(text, view and self._view(view, text, lesson, step, anchor)) for text, view in pieces]
+        has_output = any(view is not None or terminal.plain(text).strip() for text, view in shown)
+        is_varying_session = step.rules.varies and any(step.breaks)
+        if not (has_output or (step.skipped and not step.frozen) or step.replays or is_varying_session):
             # A session's output stands among its prompts.
             return self._render("_link.html", anchor=anchor) if any(step.breaks) else ""
         source = None
@@ -105,11 +101,10 @@ class HtmlRenderer:
 
     def banner(self, problems: Sequence[GaaiError], total: int, *, running: bool, has_mark: bool) -> str:
         """What a page starts with in a preview. `total` also counts the problems at its steps."""
-        return (
-            self._render("_banner.html", problems=problems, total=total, running=running, has_mark=has_mark)
-            if total or running
-            else ""
-        )
+        if not (total or running):
+            return ""
+        state = {"total": total, "running": running, "has_mark": has_mark}
+        return self._render("_banner.html", problems=problems, **state)
 
     def fence(self, code: str, header: str, stash: Stash) -> str:
         return fence_around(code, header)

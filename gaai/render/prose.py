@@ -11,14 +11,23 @@ from markupsafe import escape
 from gaai.engine.source.formulas import maths_plugin
 from gaai.pages.stash import Stash
 from gaai.render.anchors import without_tags
-from gaai.render.balancing import ATTRIBUTES, RAW, balanced
 from gaai.render.rich import highlighted
 
+# Comments, and the elements in which a browser reads no tags.
+RAW = r"<!--.*?(?:-->|\Z)|<(?P<raw>script|style|textarea)\b.*?(?:</(?P=raw)\s*>|\Z)"
+ATTRIBUTES = r"""(?:"[^"]*"|'[^']*'|[^'"<>])*+"""
+_MARKUP = re.compile(rf"(?is){RAW}|<(?P<end>/?)(?P<tag>[a-z][\w-]*+){ATTRIBUTES}>")
+_NEED_NO_END = """
+    area base br col embed hr img input link meta source track wbr
+    body dd dt head html li option p tbody td tfoot th thead tr
+""".split()
+_LEVELS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _HEADING = re.compile(rf"(?is){RAW}|<h(?P<level>[1-6])\b(?P<attributes>{ATTRIBUTES})>(?P<words>.*?)</h[1-6]>")
 
 
-def new_parser() -> Any:
-    """GitHub's Markdown, with HTML and formulas. A dialect adds its own rules to a parser of its own."""
+@cache
+def notebook_parser() -> Any:
+    """GitHub's Markdown, with HTML and formulas."""
     from markdown_it import MarkdownIt
     from mdit_py_plugins.gfm_autolink import gfm_autolink_plugin
 
@@ -46,12 +55,9 @@ def new_parser() -> Any:
     return parser
 
 
-notebook_parser = cache(new_parser)
-
-
-def draw_prose(markdown: str, stash: Stash, relink: Callable[[str], str], parser: Any = None) -> str:
+def draw_prose(markdown: str, stash: Stash, relink: Callable[[str], str]) -> str:
     """MkDocs's Markdown for a notebook's. Its headings stay Markdown, for the table of contents."""
-    html = stash.as_html(relink(balanced((parser or notebook_parser()).render(markdown))))
+    html = stash.as_html(relink(balanced(notebook_parser().render(markdown))))
     blocks, start = [], 0
     for found in _HEADING.finditer(html):
         if inside := found["words"]:
@@ -67,6 +73,30 @@ def draw_prose(markdown: str, stash: Stash, relink: Callable[[str], str], parser
     return "\n\n".join(
         block if number % 2 else stash.block(block) for number, block in enumerate(blocks) if block
     )
+
+
+def balanced(html: str) -> str:
+    """HTML that closes all that it opens, and nothing else. In Jupyter too, a cell keeps to itself."""
+    unclosed: list[str] = []
+
+    def close(depth: int) -> str:
+        return "".join(f"</{unclosed.pop()}>" for _ in unclosed[depth:])
+
+    def mended(found: re.Match[str]) -> str:
+        if not (tag := (found["tag"] or "").lower()):
+            end = f"</{found['raw']}>" if found["raw"] else "-->"
+            return found[0] if found.end() < len(html) or found[0].endswith(end) else found[0] + end
+        if tag in _NEED_NO_END:
+            return found[0]
+        is_heading = tag in _LEVELS  # any heading's tag ends another, as in <h1>Title<h1>
+        same = [n for n, each in enumerate(unclosed) if each == tag or (is_heading and each in _LEVELS)]
+        ends = close(same[-1]) if same and (found["end"] or is_heading) else ""
+        if found["end"] or (ends and found[0][1:-1].lower() == tag and ends.endswith(f"</{tag}>")):
+            return ends
+        unclosed.append(tag)
+        return ends + found[0]
+
+    return _MARKUP.sub(mended, html) + close(0)
 
 
 def whole_contents(headings: list[Any]) -> list[Any]:

@@ -9,9 +9,8 @@ from gaai.engine.source import marks
 from gaai.engine.source.formulas import mark
 from gaai.pages.stash import Stash
 from gaai.render.displayed import output_html, output_latex
-from gaai.render.extension import Finishing
 from gaai.render.maths.page import Formulas
-from gaai.render.page import add_extensions, finish_page
+from gaai.render.page import Finishing, add_extensions, finish_page
 from gaai.render.prose import notebook_parser
 from tests.render import oracle
 
@@ -164,6 +163,11 @@ def test_a_label_or_a_tag_numbers_its_row():
     assert re.search("</math>.*gaai-target", drawn(r"\begin{split} a \\ b \label{x} \end{split}"))
 
 
+def test_a_short_rows_number_stands_in_the_last_column():
+    rows = BeautifulSoup(drawn(r"\begin{align} a &= b \\ c \label{x} \end{align}"), "html.parser")("mtr")
+    assert [len(row("mtd")) for row in rows] == [4, 4] and rows[1]("mtd")[-1].select(".gaai-tag")
+
+
 @pytest.mark.parametrize(
     ("tex", "named"),
     [
@@ -174,6 +178,7 @@ def test_a_label_or_a_tag_numbers_its_row():
         (r"a}", "} closes nothing"),
         (r"\left( a", r"\right"),
         (r"50% of x", r"\%"),
+        (r"a \tag{\ref{b}}", "can't hold a reference"),
         (r"\def\a{\a\a}\a", r"\a expands without end"),
         (r"\@style{position:fixed} a", r"\@"),
         (r"\color{red;position:fixed} a", "no colour"),

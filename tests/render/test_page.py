@@ -7,8 +7,7 @@ from bs4 import BeautifulSoup
 
 from gaai.pages.stash import Stash
 from gaai.render.addresses import link_to
-from gaai.render.extension import Finishing
-from gaai.render.page import add_extensions, finish_page
+from gaai.render.page import Finishing, add_extensions, finish_page
 from tests.throwaway import execute, outputs, published
 
 PAGE = """
@@ -52,9 +51,8 @@ from gaai.engine.publication import Publication
 from gaai.pages.expansion import Expansion
 from gaai.pages.macros import PageMacros
 from gaai.pages.stash import Stash
-from gaai.render.extension import Finishing
 from gaai.render.html import HtmlRenderer
-from gaai.render.page import add_extensions, finish_page
+from gaai.render.page import Finishing, add_extensions, finish_page
 
 course = load_course(Path.cwd())
 (result,) = run_lessons(course, course.select())

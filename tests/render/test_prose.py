@@ -1,9 +1,8 @@
 import pytest
 
 from gaai.pages.stash import Stash
-from gaai.render.balancing import balanced
 from gaai.render.displayed import output_html, output_markdown
-from gaai.render.prose import draw_prose
+from gaai.render.prose import balanced, draw_prose
 from tests.throwaway import words
 
 

@@ -21,8 +21,7 @@ from mkdocs.structure.nav import get_navigation
 from mkdocs.structure.pages import Page
 
 from gaai.pages.stash import Stash
-from gaai.render.extension import Finishing
-from gaai.render.page import finish_page
+from gaai.render.page import Finishing, finish_page
 from gaai.site.building import patches
 from gaai.site.setup import LessonFile
 from tests.throwaway import eventually, execute

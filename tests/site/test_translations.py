@@ -244,6 +244,11 @@ OTHERS_WORDS = {
     UNTRANSLATED,
 }
 
+NUMBERED_KINDS = {
+    *"Figure Listing Theorem Lemma Corollary Proposition Conjecture Definition Axiom Assumption".split(),
+    *"Algorithm Example Remark Proof".split(),
+}
+
 EDITORS_WORDS = {
     words.format(language.program)
     for language in LANGUAGES
@@ -261,7 +266,7 @@ def words_in_use():
     texts = (path.read_text("utf-8") for path in files if path.suffix in (".py", ".html"))
     call = re.compile(r"""gettext\(\s*("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')\s*\)""")
     spelt = {ast.literal_eval(literal) for text in texts for literal in call.findall(text)}
-    return spelt | OTHERS_WORDS | EDITORS_WORDS | sql_feedback()
+    return spelt | OTHERS_WORDS | NUMBERED_KINDS | EDITORS_WORDS | sql_feedback()
 
 
 def sql_feedback():

@@ -4,17 +4,21 @@ import html
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable
 from functools import cache
 from itertools import islice
 from typing import Any
-from xml.etree.ElementTree import Element, fromstring
+from xml.etree.ElementTree import Element, fromstring, tostring
 
+from gaai.engine.source import marks
+from gaai.engine.source.formulas import Formula
 from gaai.render.maths.macros import BadTex, Tokens
-from gaai.render.maths.mending import mend
+from gaai.render.maths.mathml import linear, mend, number_rows
 
 _FONTS = {"\\bf": "\\textbf", "\\it": "\\textit", "\\tt": "\\texttt", "\\sf": "\\textsf", "\\rm": "\\text"}
-_IN_TEXT = {"^": "\\textasciicircum ", "\\\\": "~", " ": "~"}
+_STYLES = ("\\color", "\\@style", "\\@background")
+_HOLES = ("\\ref", "\\eqref", "\\unicode")
+_NO_LETTERS = {"{", "$", "\\(", *_STYLES, *_FONTS, *_FONTS.values()}
+_IN_TEXT = {"^": "\\textasciicircum ", "\\\\": "~", " ": "~", "&": "\\&", "_": "\\_"}
 _ALONE = {"\\^": "\\textasciicircum ", "\\~": "\\textasciitilde "}
 _LIGATURES = {"``": "“", "''": "”", "---": "—", "--": "–"}
 _ACCENT = re.compile(r"""\\["'`^~=.uvcrH]""")
@@ -24,6 +28,7 @@ _GAP = re.compile(r" ?\[ ?-?[\d.]+ ?(pt|em|ex|mm|cm|in|px|mu|pc|\\[a-z]+) ?\]")
 _CARRIER = re.compile(r"color:#01([0-9A-F]{4});")
 _AROUND_OPERATOR = ' style="padding-inline:.17em"'
 _FIRST_HOLE, _DEEPEST, _MOST_COMMANDS = 0xF0000, 60, 3000
+_LONG = 24  # symbols in a line, beyond which a phone may be too narrow
 
 
 class Conversion:
@@ -32,37 +37,69 @@ class Conversion:
     Text and HTML go as a hole, a character for private use. CSS goes as a colour whose digits number it.
     """
 
-    def __init__(self, reference: Callable[[str, str], str], *, display: bool) -> None:
-        self._reference, self._display = reference, display
-        self.holes: dict[int, str] = {}
+    def __init__(self, formula: Formula) -> None:
+        self._display = formula.display
+        self._place: dict[str, Any] = {"file": formula.file, "line": formula.line}
+        self._holes: dict[int, str] = {}
         self._styles: list[str] = []
         self._operators: dict[str, str] = {}
         self._open: list[str] = []  # the groups and environments around the token that is being read
         self._row = self._column = 0  # of the outermost environment
         self._loose: set[str] = set()  # the & and \\ that stand in no environment
-        self.numbers: dict[int | None, list[tuple[str, Tokens]]] = defaultdict(list)  # \label and \tag by row
+        self._numbers: dict[int | None, list[tuple[str, Tokens]]] = defaultdict(list)  # \label, \tag by row
 
-    def hole(self, finished: str) -> str:
+    def as_html(self, tokens: Tokens) -> tuple[str, str]:
+        """A further class for the formula, and what stands in it."""
+        tex = self._rewritten(tokens)
+        if not self._numbers and (alone := re.fullmatch(r"|\\text\{([\U000f0000])\}", tex)):
+            return "", (alone[1] or "").translate(self._holes)
+        display = self._display or bool(self._numbers)
+        tree = self._tree(tex, display=display)
+        numbers = {row: self._number(commands) for row, commands in list(self._numbers.items())}
+        # Rows have numbers of their own if the formula is nothing but one environment of them.
+        rows = len(tree[0]) if [each.tag for each in tree] == ["mtable"] and not self._loose else 0
+        if in_rows := {row: self._hole(numbers.pop(row)) for row in range(rows) if row in numbers}:
+            number_rows(tree[0], in_rows)
+        mathml = tostring(tree, encoding="unicode", short_empty_elements=False).translate(self._holes)
+        if display:
+            beside = "".join(f'<span class="gaai-tag">{each}</span>' for each in numbers.values())
+            return " gaai-displayed", mathml + beside
+        return " gaai-long" if len("".join(tree.itertext())) > _LONG else "", mathml
+
+    def as_text(self, tokens: Tokens) -> str:
+        """One line of escaped text, without references."""
+        text = html.escape(linear(self._tree(self._rewritten(tokens))))
+        return marks.MARK.sub("", text.translate(self._holes))
+
+    def _number(self, commands: list[tuple[str, Tokens]]) -> str:
+        """The mark for a row's number. A second label leads to the same place."""
+        label, *others = ["".join(each).strip("{} ") for name, each in commands if name == "\\label"] or [""]
+        tags = [linear(self._tree(self._text(each))) for name, each in commands if name == "\\tag"]
+        number = ", ".join(tags).translate(self._holes)
+        if marks.MARK.search(number):
+            raise BadTex("a \\tag can't hold a reference", "\\tag")
+        further = "".join(marks.target(each, **self._place) for each in others if each != label)
+        return further + marks.target(label, "equation", number=html.unescape(number) or None, **self._place)
+
+    def _hole(self, finished: str) -> str:
         """A character that stands for some HTML."""
-        self.holes[code := _FIRST_HOLE + len(self.holes)] = finished
+        self._holes[code := _FIRST_HOLE + len(self._holes)] = finished
         return chr(code)
 
-    def rewritten(self, tokens: Tokens) -> str:
-        """A whole formula. Each of its rows ends in a NUL, for a number to take the place of."""
+    def _rewritten(self, tokens: Tokens) -> str:
         tex = re.sub(r"^ +|(?<!\\) +$", "", self._maths(tokens))
         if self._open:
             raise BadTex(f"{self._open[-1]} is never closed", self._open[-1])
         name = "aligned" if "&" in self._loose else "gathered"
-        return f"\\begin{{{name}}}{tex}\0\\end{{{name}}}" if self._loose else tex
+        return f"\\begin{{{name}}}{tex}\\end{{{name}}}" if self._loose else tex
 
-    def tree(self, tex: str, *, display: bool) -> Element:
+    def _tree(self, tex: str, *, display: bool = False) -> Element:
         """The MathML for rewritten TeX."""
-        mathml = _converted(tex.replace("\0", ""), display)
+        mathml = _converted(tex, display)
         for hole, operator in reversed(self._operators.items()):
-            mathml = f"<mrow{_AROUND_OPERATOR}>{operator}</mrow>".join(
-                re.split(f"<mo[^>]*>{hole}</mo>", mathml)
-            )
-            mathml = f"<mrow>{operator}</mrow>".join(re.split(f"<mi[^>]*>{hole}</mi>", mathml))
+            for tag, style in (("mo", _AROUND_OPERATOR), ("mi", "")):
+                around = re.split(f"<{tag}[^>]*>{hole}</{tag}>", mathml)
+                mathml = f"<mrow{style}>{operator}</mrow>".join(around)
             if hole in mathml:
                 raise BadTex("an operator's name can't be drawn in this place", "\\operatorname")
         root = fromstring(re.sub(r"&(?!lt|gt|amp)\w+;", lambda entity: html.unescape(entity[0]), mathml))
@@ -73,43 +110,39 @@ class Conversion:
             mend(element)
         return root
 
-    def text(self, tokens: Tokens, fonts: tuple[str, ...] = ()) -> str:
+    def _text(self, tokens: Tokens, fonts: tuple[str, ...] = ()) -> str:
         """What stands in \\text, where math-core takes neither formulas nor colours."""
-        parts, run = [], ""
-        while tokens or run:
-            token = tokens.popleft() if tokens else ""
-            is_font = token in _FONTS or token in _FONTS.values()
-            if run and (is_font or token in ("", "{", "$", "\\(", "\\color", "\\@style", "\\@background")):
-                for typed, joined in _LIGATURES.items():
-                    run = run.replace(typed, joined)
-                parts.append(
-                    "".join(f"{font}{{" for font in fonts or ["\\text"]) + run + "}" * (len(fonts) or 1)
-                )
-                run = ""
-            if token in ("$", "\\("):
+        parts = []
+        while tokens:
+            if tokens[0] not in _NO_LETTERS:
+                commands = [font for font in fonts if font != "\\text"] or ["\\text"]
+                parts.append("{".join([*commands, self._letters(tokens)]) + "}" * len(commands))
+            elif (token := tokens.popleft()) in ("$", "\\("):
                 parts.append(self._group(tokens.until("$" if token == "$" else "\\)", token)))
             elif token == "{":
-                parts.append(self.text(tokens.until("}", token), fonts))
+                parts.append(self._text(tokens.until("}", token), fonts))
+            elif token in _STYLES:
+                parts.append(self._style(token, tokens))
             elif token in _FONTS:
                 fonts = (*fonts, _FONTS[token])
-            elif is_font:
-                parts.append(
-                    self.text(tokens.argument(token), (*fonts, token) if token != "\\text" else fonts)
-                )
-            elif token in ("\\color", "\\@style", "\\@background"):
-                parts.append(self._style(token, tokens))
-            elif token in ("\\ref", "\\eqref", "\\unicode"):
+            else:
+                parts.append(self._text(tokens.argument(token), (*fonts, token)))
+        return parts[0] if len(parts) == 1 and parts[0].startswith("\\text") else f"{{{''.join(parts)}}}"
+
+    def _letters(self, tokens: Tokens) -> str:
+        """Text, as far as it keeps its font and its style."""
+        run = ""
+        while tokens and tokens[0] not in _NO_LETTERS:
+            if (token := tokens.popleft()) in _HOLES:
                 run += self._as_hole(token, tokens)
             elif _ACCENT.fullmatch(token):
                 letter = tokens.word(token).rstrip("\\")  # over a space, an accent stands alone
                 run += f"{token}{{{letter}}}" if letter else _ALONE.get(token, f"{token}{{}}")
             else:
-                run += (
-                    f"\\{token}"
-                    if token.startswith(("#", "&", "_"))
-                    else _IN_TEXT.get(token) or _spelt(token)
-                )
-        return parts[0] if len(parts) == 1 and parts[0].startswith("\\text") else f"{{{''.join(parts)}}}"
+                run += _IN_TEXT.get(token) or _spelt(re.sub("^#", r"\\#", token))
+        for typed, joined in _LIGATURES.items():
+            run = run.replace(typed, joined)
+        return run
 
     def _group(self, tokens: Tokens) -> str:
         return self._maths(Tokens(["{", *tokens, "}"]))
@@ -128,15 +161,15 @@ class Conversion:
         if token in ("&", "\\\\"):
             return self._separator(token, tokens)
         if token in _FONTS.values():
-            return self.text(tokens.argument(token), () if token == "\\text" else (token,))
-        if token in ("\\color", "\\@style", "\\@background"):
+            return self._text(tokens.argument(token), (token,))
+        if token in _STYLES:
             return self._style(token, tokens)
-        if token in ("\\ref", "\\eqref", "\\unicode"):
+        if token in _HOLES:
             return f"\\text{{{self._as_hole(token, tokens)}}}"
         if token in ("\\label", "\\tag"):
             tokens.take("*")
             is_in_row = any(each[7:-1] in _NUMBERED for each in self._open[:1])
-            self.numbers[self._row if is_in_row else None].append((token, tokens.argument(token)))
+            self._numbers[self._row if is_in_row else None].append((token, tokens.argument(token)))
             return ""
         if token in ("\\operatorname", "\\mathop"):
             return self._operator(token, tokens)
@@ -151,19 +184,17 @@ class Conversion:
         return _spelt(token)
 
     def _edge(self, token: str, tokens: Tokens) -> str:
-        name, row_end = token.partition("{")[2][:-1], ""
+        name = token.partition("{")[2][:-1]
         if token == "{" or token.startswith("\\begin"):
             self._open.append(token)
         elif not self._open or self._open.pop() != ("{" if token == "}" else f"\\begin{{{name}}}"):
             raise BadTex(f"{token} closes nothing that is open", token)
-        elif name and not self._open:
-            row_end = "\0"
         if token.startswith("\\begin") and re.fullmatch(r"aligned|gathered|\w*array", name):
             if re.match(r"\[[tbc]\]", "".join(islice(tokens, 3))):
                 tokens.option(token)
             if name in ("array", "darray", "subarray"):
                 return f"{token}{{{_columns(''.join(tokens.argument(token)))}}}"
-        return row_end + token.replace(name, _NUMBERED.get(name, name))
+        return token.replace(name, _NUMBERED.get(name, name))
 
     def _separator(self, token: str, tokens: Tokens) -> str:
         if token == "\\\\":
@@ -177,9 +208,8 @@ class Conversion:
                 return ""
             self._loose.add(token)
         self._row, self._column = (self._row, self._column + 1) if token == "&" else (self._row + 1, 0)
-        if token == "&":  # eqnarray has one on either side of its sign
-            return "" if self._column == 2 and self._open == ["\\begin{eqnarray}"] else token
-        return f"\0{token}"
+        is_spare = self._column == 2 and self._open == ["\\begin{eqnarray}"]  # it has an & after its sign too
+        return "" if is_spare else token
 
     def _operator(self, token: str, tokens: Tokens) -> str:
         star = "*" if tokens.take("*") or token == "\\mathop" else ""
@@ -188,8 +218,8 @@ class Conversion:
             return f"{token}{star}{name}"
         if token == "\\operatorname":
             name = "\\mathrm" + re.sub("(?<=[a-zA-Z])-(?=[a-zA-Z])", r"\\text{-}", name)
-        inner = _converted(name, display=False)
-        self._operators[hole := self.hole("")] = re.sub("</?math>", "", inner)
+        hole = self._hole("")
+        self._operators[hole] = re.sub("</?math>", "", _converted(name, display=False))
         return f"\\operatorname{star if self._display else ''}{{{hole}}}"
 
     def _style(self, token: str, tokens: Tokens) -> str:
@@ -208,10 +238,11 @@ class Conversion:
     def _as_hole(self, token: str, tokens: Tokens) -> str:
         word = tokens.word(token)
         if token != "\\unicode":
-            return self.hole(self._reference(token, word))
+            pattern = "%s" if token == "\\ref" else ""
+            return self._hole(marks.reference(word, pattern, pattern=bool(pattern), **self._place))
         if not re.fullmatch("x[0-9a-fA-F]{1,5}|[0-9]{1,6}", word):
             raise BadTex(f"{word} is no character's number", token)
-        return self.hole(html.escape(html.unescape(f"&#{word};")))
+        return self._hole(html.escape(html.unescape(f"&#{word};")))
 
 
 def _spelt(token: str) -> str:

@@ -28,10 +28,10 @@ class Target:
     letter: str = ""
 
     def name(self, gettext: Callable[[str], str]) -> str:
-        """Such as "Figure 1" or "(3)"."""
+        """Such as "Figure 1" or "(3)". A course can translate any kind under `labels`."""
         if self.kind == "equation":
             return f"({self.number})"
-        return f"{_kind_name(self.kind, gettext)} {self.number}".strip()
+        return f"{gettext(self.kind.capitalize())} {self.number}".strip()
 
 
 @dataclass
@@ -62,7 +62,7 @@ def targets_in(html: str) -> Targets:
     counts, figures = Counter[str](), list[Target]()
     for label in _chosen_ids(html):
         found.add(Mark("target", label=label), replace(found.headings[label]))
-    for match in _all_marks(html, 0, len(html)):
+    for match in _all_marks(html, 0, len(html)) if found.skeleton else ():
         found.marks.append(mark := Mark.of(match))
         if mark.role == "caption" and figures:
             figures.pop().caption = mark.text
@@ -125,24 +125,3 @@ def _heading_at(html: str, mark: re.Match[str]) -> str:
     gap = _GAP.match(html, mark.end())
     around = (each for each in _HEADING.finditer(html) if gap and each.start() <= gap.end() <= each.end())
     return next((each[3] for each in around if each.end() > mark.start()), "")
-
-
-def _kind_name(kind: str, gettext: Callable[[str], str]) -> str:
-    """Any other kind is a word that the course can translate under `labels`."""
-    known = {
-        "figure": gettext("Figure"),
-        "listing": gettext("Listing"),
-        "theorem": gettext("Theorem"),
-        "lemma": gettext("Lemma"),
-        "corollary": gettext("Corollary"),
-        "proposition": gettext("Proposition"),
-        "conjecture": gettext("Conjecture"),
-        "definition": gettext("Definition"),
-        "axiom": gettext("Axiom"),
-        "assumption": gettext("Assumption"),
-        "algorithm": gettext("Algorithm"),
-        "example": gettext("Example"),
-        "remark": gettext("Remark"),
-        "proof": gettext("Proof"),
-    }
-    return known.get(kind) or gettext(kind.capitalize())

@@ -50,6 +50,10 @@ class Work:
         return self.fields.get("year") or self.fields.get("date", "")[:4]
 
     @property
+    def anchor(self) -> str:
+        return "work_" + re.sub(r"[^\w:.-]", "-", self.key)
+
+    @property
     def order(self) -> tuple[str, ...]:
         """Accents and capitals don't count."""
         title = self.fields.get("title", "")
@@ -66,18 +70,17 @@ class Work:
         """Its HTML in a list."""
         fields = {name: escape(text) for name, text in self.fields.items()}
         *first, last = [escape(", ".join(filter(None, name))) for name in self.names] or [""]
-        names = "; ".join(first) + (" et al." if last in _OTHERS else gettext(" and ") + last)
+        ending = " et al." if last in _OTHERS else gettext(" and ") + last
+        names = "; ".join(first) + ending if first else last
         title = ": ".join(filter(None, map(fields.get, ("title", "subtitle"))))
         issue = fields.get("volume", "") + (f"({fields['number']})" if "number" in fields else "")
         whole = next((f"<em>{fields[name]}</em>" for name in _WHOLES if name in fields), "")
-        parts = [
-            f"{(names if first else last) or title} ({escape(year)})",
-            "" if not last else title if whole else title and f"<em>{title}</em>",
-            ", ".join(
-                filter(None, [f"{whole} {issue}".strip(), re.sub(" ?-+ ?", "–", fields.get("pages", ""))])
-            ),
-            next((fields[name] for name in _PUBLISHERS if name in fields), ""),
-        ]
+        pages = re.sub(" ?-+ ?", "–", fields.get("pages", ""))
+        parts = [f"{names or title} ({escape(year)})"]
+        if names and title:
+            parts.append(title if whole else f"<em>{title}</em>")
+        parts.append(", ".join(filter(None, [f"{whole} {issue}".strip(), pages])))
+        parts.append(next((fields[name] for name in _PUBLISHERS if name in fields), ""))
         sentences = [part if re.search(r"[.?!](</em>)?$", part) else f"{part}." for part in parts if part]
         link = f'<a href="{escape(self.address)}">{escape(unquote(self.address))}</a>'
         return " ".join([*sentences, link] if self.address else sentences)
@@ -88,6 +91,7 @@ class Library:
 
     def __init__(self, root: Path, files: Iterable[str]) -> None:
         self._root, self._files = root, list(files)
+        self._strings = ""  # the @string blocks, once the files are read
 
     @cached_property
     def known(self) -> list[str]:
@@ -110,20 +114,14 @@ class Library:
             raise problem.at(**_place(file, entry)) from None
 
     @cached_property
-    def _blocks(self) -> list[tuple[str, re.Match[str]]]:
-        texts = ((file, _UNREAD.sub("", read_text(self._root / file, file))) for file in self._files)
-        return [(file, block) for file, text in texts for block in _ENTRY.finditer(text)]
-
-    @cached_property
-    def _strings(self) -> str:
-        return "".join(block[0] for _, block in self._blocks if block["type"].lower() == "string")
-
-    @cached_property
     def _entries(self) -> dict[str, list[tuple[str, re.Match[str]]]]:
         entries: dict[str, list[tuple[str, re.Match[str]]]] = {}
-        for file, block in self._blocks:
-            if block["type"].lower() not in ("string", "comment", "preamble"):
-                entries.setdefault(block["key"].lower(), []).append((file, block))
+        for file in self._files:
+            for block in _ENTRY.finditer(_UNREAD.sub("", read_text(self._root / file, file))):
+                if block["type"].lower() == "string":
+                    self._strings += block[0]
+                elif block["type"].lower() not in ("comment", "preamble"):
+                    entries.setdefault(block["key"].lower(), []).append((file, block))
         return entries
 
 
@@ -151,13 +149,9 @@ def _read(strings: str, *texts: str) -> Work:
     found = re.search(r"10\.\d+/\S+", unquote(doi))
     address = f"https://doi.org/{quote(found[0], safe='/():;')}" if found else url or (published or [""])[0]
     people = entries[0].persons.get("author") or entries[0].persons.get("editor", ())
-    names = tuple(
-        (
-            _plain(" ".join(each.prelast_names + each.last_names)),
-            _plain(" ".join(each.bibtex_first_names + each.lineage_names)),
-        )
-        for each in people
-    )
+    families = [_plain(" ".join(each.prelast_names + each.last_names)) for each in people]
+    firsts = [_plain(" ".join(each.bibtex_first_names + each.lineage_names)) for each in people]
+    names = tuple(zip(families, firsts, strict=True))
     fields = {name: _plain(given[name]) for name in _SHOWN if name in given}
     return Work(entries[0].key, names, fields, address if re.match("https?://", address) else "")
 

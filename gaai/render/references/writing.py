@@ -80,12 +80,11 @@ class Writer:
             text = self._for_mark(mark, text)
         except GaaiError as problem:
             self.problems.append((mark, problem))
-            is_own = mark.role == "reference" and text and mark.kind != "pattern"
-            text = (
-                text
-                if is_own or mark.kind == "mention"
-                else self._text(mark.label or mark.page) + (text if mark.role == "work" else "")
-            )
+            name = self._text(mark.label or mark.page)  # a preview and a lenient book still show the page
+            if mark.role == "work" and mark.kind != "mention":
+                text = name + text
+            elif not text or mark.kind == "pattern":
+                text = name
         if mark.role in _BLOCKS and found["before"] and found["after"]:
             return text
         return f"{found['before'] or ''}{text}{found['after'] or ''}"
@@ -110,7 +109,7 @@ class Writer:
         if not target.kind and target.anchor in self.page.targets.headings:
             return ""
         if not target.kind or (text and not target.number):
-            return f"<span{_id(target.anchor)}></span>{text if target.kind else ''}"
+            return _place(target.anchor) + (text if target.kind else "")
         name = f'<span class="gaai-number"{_id(target.anchor)}>{self._text(target.name(self.gettext))}</span>'
         return f"{name} ({text})" if text else name
 
@@ -137,7 +136,7 @@ class Writer:
         is_shown = mark.kind != "picture" or self._uses_labels
         self._figures.append(target := self._target_of(mark) if is_shown else Target(""))
         # Material names each block of code after the nearest id above it, so the figure itself has none.
-        anchor = f"<span{_id(target.anchor)}></span>" if target.anchor and mark.kind != "picture" else ""
+        anchor = _place(target.anchor) if target.anchor and mark.kind != "picture" else ""
         if self.is_markdown or not is_shown:
             return anchor
         return f'<figure class="gaai-figure" data-kind="{escape(target.kind)}">{anchor}'
@@ -193,9 +192,8 @@ class Writer:
             message = f"{label} is on several pages: " + ", ".join(each.name for each in having[:5])
             raise Mistake(message, mend=f"name the page's file before #{label}")
         if not having:
-            known = [
-                name for each in (named, *pages) for name in (*each.targets.labels, *each.targets.headings)
-            ]
+            targets = [each.targets for each in (named, *pages)]
+            known = [name for each in targets for name in (*each.labels, *each.headings)]
             message = f"{named.name} has no label {label}" if mark.page else f"no page has the label {label}"
             raise Mistake(message, mend=_nearest(label, known))
         return having[0], having[0].targets.get(label) or Target(label)
@@ -216,16 +214,14 @@ class Writer:
             "year": (year, text),
             "unseen": ("", ""),
         }[mark.kind]
-        return words and self._link(words, self.page, _work_anchor(work)) + rest
+        return words and self._link(words, self.page, work.anchor) + rest
 
     @cached_property
     def _years(self) -> dict[str, tuple[Work, str]]:
         """The works of this page's list, in order, each with its year and a letter if that is needed."""
         scopes = {mark.kind for mark in self.page.targets.marks if mark.role == "bibliography"}
-        marks = [
-            mark for each in (self.pages if "book" in scopes else [self.page]) for mark in each.targets.marks
-        ]
-        cited = {mark.label: mark for mark in marks if mark.role == "work"}
+        pages = self.pages if "book" in scopes else [self.page]
+        cited = {mark.label: mark for each in pages for mark in each.targets.marks if mark.role == "work"}
         works: dict[str, Work] = {}
         for key in self.library.known if "all" in scopes else cited:
             try:
@@ -236,20 +232,15 @@ class Writer:
                     self.problems.append((Mark("work", label=key), problem))
         ordered = sorted(works.values(), key=lambda work: (work.order, work.key))
         names = [(work.authors(self.gettext), work.year or self.gettext("n.d.")) for work in ordered]
-        years = [
-            name[1] + (ascii_lowercase[names[:at].count(name) % 26] if names.count(name) > 1 else "")
-            for at, name in enumerate(names)
-        ]
-        return {work.key: (work, year) for work, year in zip(ordered, years, strict=True)}
+        years = {}
+        for at, (work, name) in enumerate(zip(ordered, names, strict=True)):
+            letter = ascii_lowercase[names[:at].count(name) % 26] if names.count(name) > 1 else ""
+            years[work.key] = work, name[1] + letter
+        return years
 
     def _list(self) -> str:
-        return self._items(
-            "gaai-works",
-            [
-                f"<span{_id(_work_anchor(work))}></span>{self._html(work.entry(year, self.gettext))}"
-                for work, year in self._years.values()
-            ],
-        )
+        entries = [(work, work.entry(year, self.gettext)) for work, year in self._years.values()]
+        return self._items("gaai-works", [_place(work.anchor) + self._html(html) for work, html in entries])
 
     def _index(self) -> str:
         links: dict[str, dict[str, str]] = {}
@@ -259,9 +250,8 @@ class Writer:
                     link = self._link(self._html(page.title), page, first.anchor)
                     links.setdefault(mark.label, {})[page.name] = link
         terms = sorted(links, key=str.casefold)
-        return self._items(
-            "gaai-index", [f"{self._text(each)}: {', '.join(links[each].values())}" for each in terms]
-        )
+        items = [f"{self._text(term)}: {', '.join(links[term].values())}" for term in terms]
+        return self._items("gaai-index", items)
 
     def _items(self, kind: str, items: list[str]) -> str:
         if self.is_markdown:
@@ -271,11 +261,9 @@ class Writer:
     def _link(self, text: str, page: Sheet, anchor: str) -> str:
         address = "" if page.name == self.page.name and anchor else self.address(page)
         address += f"#{quote(anchor, safe=':')}" if anchor else ""
-        return (
-            f"[{text}]({address})"
-            if self.is_markdown
-            else f'<a class="gaai-ref" href="{escape(address)}">{text}</a>'
-        )
+        if self.is_markdown:
+            return f"[{text}]({address})"
+        return f'<a class="gaai-ref" href="{escape(address)}">{text}</a>'
 
     def _text(self, words: str) -> str:
         return self._html(escape(words))
@@ -288,8 +276,8 @@ def _id(anchor: str) -> str:
     return f' id="{escape(anchor)}"' if anchor else ""
 
 
-def _work_anchor(work: Work) -> str:
-    return "work_" + re.sub(r"[^\w:.-]", "-", work.key)
+def _place(anchor: str) -> str:
+    return f"<span{_id(anchor)}></span>"
 
 
 def _nearest(name: str, known: list[str]) -> str:

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
 from gaai.engine.source.marks import Mark
@@ -32,7 +32,7 @@ class Linking:
     def __init__(self, build: "SiteBuild") -> None:
         self._build, self._course = build, build.publication.course
         self._library = Library(self._course.root, self._course.settings.bibliography)
-        self._by_language: dict[str | None, list[Sheet]] = {}
+        self._pages_in = cache(self._in_language)
 
     def link(self, names: Iterable[str]) -> None:
         """Call this once these pages have their content."""
@@ -68,7 +68,8 @@ class Linking:
                 return path.replace(" ", "%20")
             return str(sheet.file.url_relative_to(file))
 
-        pages = self._seen_from(entry.name)
+        translation = self._course.translations.get(entry.name)
+        pages = self._pages_in(translation.language if translation else None)
         return Writer(
             self._sheets[entry.name],
             pages,
@@ -82,29 +83,20 @@ class Linking:
     @cached_property
     def _sheets(self) -> Mapping[str, Sheet]:
         """A page that has no translation may be in the default language's build alone."""
-        entries = self._build.languages[0].pages | self._build.pages
-        return {
-            name: Sheet(
-                name,
-                str(each.page.title),
-                each.rendered.targets,
-                each.page.present_anchor_ids or set(),
-                each.page.file,
-            )
-            for name, each in entries.items()
-        }
+        sheets = {}
+        for name, entry in (self._build.languages[0].pages | self._build.pages).items():
+            page, targets = entry.page, entry.rendered.targets
+            sheets[name] = Sheet(name, str(page.title), targets, page.present_anchor_ids or set(), page.file)
+        return sheets
 
-    def _seen_from(self, name: str) -> Sequence[Sheet]:
-        """Each page once: in the language of this one if it has been translated, and else its original."""
+    def _in_language(self, language: str | None) -> Sequence[Sheet]:
+        """Each page once: in this language if it has been translated, and else its original."""
         translations = self._course.translations
-        language = translations[name].language if name in translations else None
-        if language not in self._by_language:
-            sheets = {name: each for name, each in self._sheets.items() if name not in translations}
-            for each in translations.values():
-                if each.language == language and each.page in self._sheets:
-                    sheets[each.original] = self._sheets[each.page]
-            self._by_language[language] = list(sheets.values())
-        return self._by_language[language]
+        sheets = {name: each for name, each in self._sheets.items() if name not in translations}
+        for each in translations.values():
+            if each.language == language and each.page in self._sheets:
+                sheets[each.original] = self._sheets[each.page]
+        return list(sheets.values())
 
     def _find(self, path: str, entry: SitePage, pages: Sequence[Sheet]) -> Sheet | None:
         """Books for other tools name a page without its suffix, too."""
@@ -145,9 +137,9 @@ class Linking:
             pattern, wanted = rf"(?:[{{: ]#|label\W{{1,4}}){label}", 1
         text = self._text(file)
         lines = [text.count("\n", 0, each.start()) + 1 for each in re.finditer(pattern, text)]
-        return (
-            lines[: wanted + 1][-1] if lines else self._build.screening.line_of(mark.label or mark.page, file)
-        )
+        if not lines:
+            return self._build.screening.line_of(mark.label or mark.page, file)
+        return lines[: wanted + 1][-1]
 
     def _text(self, file: str) -> str:
         with suppress(GaaiError):  # a plugin may have made the page
