@@ -8,8 +8,7 @@ from markdown.util import BLOCK_LEVEL_ELEMENTS
 from markdown_it.tree import SyntaxTreeNode as Node
 
 from gaai.pages.markup import escaped, fenced
-from gaai.render.balancing import ATTRIBUTES, RAW, balanced
-from gaai.render.prose import notebook_parser
+from gaai.render.prose import ATTRIBUTES, RAW, balanced, notebook_parser
 from gaai.site.export.links import places
 
 IN_HTML = ' markdown="block"'
