@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
-from gaai.runtime.job import Cell, Prompt
+from gaai.runtime.job import Cell, Job, Prompt
 from gaai.runtime.languages.table import language_of
 
 
@@ -34,6 +34,16 @@ def attempt(cells: Iterable[Cell], name: str, edits: Mapping[str, str]) -> tuple
         if cell.name == name:
             return tuple(earlier)
     raise KeyError(name)
+
+
+def own_cells(job: Job) -> tuple[Cell, ...]:
+    """The live cell that an attempt ends with, or the starter and its check. The reader sees their output."""
+    return job.cells[-2 if job.cells[-1].role == "check" else -1 :]
+
+
+def set_up(job: Job) -> tuple[Cell, ...]:
+    """The cells before those, which attempts can share."""
+    return job.cells[: -len(own_cells(job))]
 
 
 def _edited(cell: Cell, edits: Mapping[str, str]) -> Cell:

@@ -4,19 +4,11 @@ import os
 import re
 import traceback
 from dataclasses import dataclass
-from typing import Protocol
 
 from gaai.errors import CannotRun, GaaiError, flatten, out_of_space
+from gaai.runtime.events import Started
 from gaai.runtime.job import Cell, Job
 from gaai.runtime.libraries import is_authors
-
-
-class Place(Protocol):
-    @property
-    def file(self) -> str: ...
-
-    @property
-    def line(self) -> int: ...
 
 
 def cell_file(cell: Cell) -> str:
@@ -43,38 +35,35 @@ class Blame:
     job: Job
     runner_file: str | None = None
 
-    def problems(self, error: BaseException, step: Place | None) -> list[GaaiError]:
+    def problems(self, error: BaseException, step: Started | None) -> list[GaaiError]:
         """The problems that an exception stands for, each with its place."""
-        found = (
-            flatten(error) if isinstance(error, GaaiError) else [out_of_space(error) or self._crash(error)]
-        )
+        found = error if isinstance(error, GaaiError) else out_of_space(error) or self._crash(error)
         place = self._place(error) or ((step.file, step.line) if step else (self.job.page, self.job.line))
-        return [problem.plain().at(*place) for problem in found]
+        return [problem.plain().at(*place) for problem in flatten(found)]
 
-    def _place(self, error: BaseException) -> tuple[str, int] | None:
-        places = [(frame.filename, frame.lineno or 1) for frame in _authors_frames(error)]
-        own = {self.runner_file, *map(cell_file, self.job.cells)}
-        if (
-            isinstance(error, SyntaxError)
-            and error.filename
-            and (error.filename in own or os.path.exists(error.filename))
-        ):
-            return self._shown(error.filename, error.lineno or 1)
-        places = [place for place in places if place[0] in own] or places
-        return self._shown(*places[-1]) if places else None
-
-    def _shown(self, file: str, line: int) -> tuple[str, int]:
+    def shown(self, file: str, line: int) -> tuple[str, int]:
+        """A place that Python names, as the author knows it."""
         for cell in self.job.cells:
             if cell_file(cell) == file:
                 return cell.file or self.job.page, cell.line + line
         return self.job.shown(file), line
+
+    def _place(self, error: BaseException) -> tuple[str, int] | None:
+        own = {self.runner_file, *map(cell_file, self.job.cells)}
+        if isinstance(error, SyntaxError):
+            file = error.filename or ""
+            if file in own or os.path.exists(file):
+                return self.shown(file, error.lineno or 1)
+        frames = _authors_frames(error)
+        frames = [frame for frame in frames if frame.filename in own] or frames
+        return self.shown(frames[-1].filename, frames[-1].lineno or 1) if frames else None
 
     def _crash(self, error: BaseException) -> CannotRun:
         summary = traceback.TracebackException.from_exception(error)
         summary.stack = traceback.StackSummary.from_list(_authors_frames(error))
         detail = re.sub(
             r'File "(.*?)", line (\d+)',
-            lambda found: 'File "{}", line {}'.format(*self._shown(found[1], int(found[2]))),
+            lambda found: 'File "{}", line {}'.format(*self.shown(found[1], int(found[2]))),
             "".join(summary.format()),
         )
         what = "the runner" if self.job.runner and not self.job.cells else "the code"

@@ -88,6 +88,7 @@ class Observed:
     written: list[str] = field(default_factory=list)
     variables: list[str] = field(default_factory=list)
     escaped: bool = False
+    temporary: list[str] = field(default_factory=list)  # the files and folders that tempfile made
 
 
 @dataclass(frozen=True)
@@ -151,9 +152,8 @@ class Warned:
 
 @dataclass(frozen=True)
 class Ended:
-    observed: Observed
-    pinned: Lock
-    temporary: list[str]
+    observed: Observed = field(default_factory=Observed)
+    pinned: Lock = field(default_factory=lambda: Lock(""))
 
 
 @dataclass(frozen=True)
@@ -162,7 +162,6 @@ class Reached:
 
     segment: int
     observed: Observed
-    temporary: list[str]
 
 
 @dataclass(frozen=True)

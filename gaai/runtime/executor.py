@@ -39,12 +39,14 @@ class Journal(Protocol):
 
 def execute(steps: Iterable[Step], journal: Journal, blame: Blame, until: str | None) -> None:
     """Run steps in order, up to the first that fails or is named `until`. Getting one may import code."""
-    current.mark, current.write, current.displays, step = journal.mark, journal.write, {}, None
+    current.mark, current.write, current.displays = journal.mark, journal.write, {}
+    started = None
     try:
         for step in steps:
             current.views, current.replays, current.breaks, current.statuses = [], [], [], []
             current.cleared, current.redraws = journal.mark(), Redraws()
-            journal.tell(Started(step.name, step.file, step.line, current.cleared, step.rules))
+            started = Started(step.name, step.file, step.line, current.cleared, step.rules)
+            journal.tell(started)
             try:
                 figures = _figures(step, step.run())
                 for finish in current.after_step:
@@ -56,11 +58,11 @@ def execute(steps: Iterable[Step], journal: Journal, blame: Blame, until: str | 
                 told = current.views, current.replays, current.breaks, current.statuses, current.redraws
                 journal.tell(Finished(span, figures, *told))
             except Unavailable as lack:
-                journal.tell(Skipped(*blame.problems(lack, step)))
+                journal.tell(Skipped(*blame.problems(lack, started)))
             if step.name == until:
                 break
     except BaseException as error:
-        for problem in blame.problems(error, step):
+        for problem in blame.problems(error, started):
             journal.tell(Skipped(problem) if isinstance(error, Unavailable) else Failed(problem))
 
 

@@ -114,18 +114,18 @@ class Job:
     services: dict[str, str] = field(default_factory=dict)
     max_rich_output: int = 100_000_000
     linked: tuple[str, ...] = ()  # the course's files that the page shows or links to
-    workspace: Workspace | None = None
+    workspace: Workspace = field(default_factory=Workspace)
     kernels: dict[str, dict[str, str]] = field(default_factory=dict)  # the setting, by language
     seed: int | None = None
     frozen: bool = False  # no code runs, and each cell shows its stored outputs
 
     def shown(self, file: str) -> str:
         """A file that the lesson used, as its author knows it."""
-        return shown_path(self.workspace.public(file) if self.workspace else file, self.root)
+        return shown_path(self.workspace.public(file), self.root)
 
     def private(self, path: Path) -> Path:
         """Where the lesson finds a path of the author's."""
-        return self.workspace.private(path) if self.workspace else path
+        return self.workspace.private(path)
 
 
 @dataclass(frozen=True)
@@ -175,6 +175,7 @@ class Exit:
     printed: bytes = b""
 
 
+SLOW_SECONDS = 0.5  # a cell that takes this long is worth a state
 JOURNAL_FULL = 211  # the exit status of a process that could not write its journal
 NO_OVERLAY = 212  # the exit status of one that the system refused an overlay
 NOT_RESUMED = 213  # the exit status of one that could not go on from its state

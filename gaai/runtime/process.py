@@ -30,7 +30,7 @@ from gaai.runtime.languages.table import language_of
 from gaai.runtime.observing.observer import Observer
 from gaai.runtime.outputs.display import adapt_libraries
 from gaai.runtime.outputs.links import files_named
-from gaai.runtime.overlay import lay_over
+from gaai.runtime.overlay import lay_over, uncovered
 from gaai.runtime.runner import runner_steps
 from gaai.runtime.seeding import seed_generators
 from gaai.runtime.session import current
@@ -71,8 +71,13 @@ class _FileJournal:
 def main(order: Order, control: socket.socket | None = None) -> NoReturn:
     """Run a lesson, with its output on descriptors 1 and 2, and exit."""
     job, journal = order.job, _FileJournal(order)
-    original_prefix = _enter_workspace(job)
-    observer = Observer(job, original_prefix)
+    try:
+        if not job.workspace.copied_at:
+            lay_over(job.workspace)
+    except OSError:
+        os._exit(NO_OVERLAY)
+    os.chdir(job.private(job.folder))
+    observer = Observer(job)
     sys.argv = [job.runner or job.page]
     beside = (job.runner_file or job.root / job.page).parent
     sys.path[:0] = [str(job.private(beside)), str(job.private(job.root))]
@@ -88,14 +93,13 @@ def main(order: Order, control: socket.socket | None = None) -> NoReturn:
     services.connect(job)
     if job.seed is not None:
         seed_generators(job.seed)
-    pauser = Pauser(order, control, journal, journal.number, observer, original_prefix)
+    pauser = Pauser(order, control, journal, journal.number, observer)
     observer.start()
     blame = Blame(job)
 
     def pause(done: int) -> Job:
-        nonlocal job
-        job = blame.job = pauser.pause(done)
-        return job
+        blame.job = pauser.pause(done)
+        return blame.job
 
     def steps() -> Iterator[Step]:
         pinned.add_to_import_path(job.python_path)
@@ -107,35 +111,24 @@ def main(order: Order, control: socket.socket | None = None) -> NoReturn:
 
     execute(steps(), journal, blame, job.until)
     observed = observer.report()
-    for problem in _outdated_links(job, original_prefix):
+    for problem in _outdated_links(blame.job):
         journal.tell(Failed(problem))
-    journal.tell(Ended(observed, job.checkout.used if job.checkout else Lock(""), observer.temporary))
+    journal.tell(Ended(observed, job.checkout.used if job.checkout else Lock("")))
     atexit._run_exitfuncs()
     os._exit(0)
 
 
-def _enter_workspace(job: Job) -> str:
-    """Go to the lesson's folder. Return what to put before a path to see the author's own file."""
-    assert job.workspace
-    try:
-        original_prefix = "" if job.workspace.copied_at else lay_over(job.workspace)
-    except OSError:
-        os._exit(NO_OVERLAY)
-    os.chdir(job.private(job.folder))
-    return original_prefix
-
-
-def _outdated_links(job: Job, original_prefix: str) -> Iterator[Mistake]:
+def _outdated_links(job: Job) -> Iterator[Mistake]:
     """Refuse a link to a file that the lesson rewrote in its workspace: the site would get the old one."""
     places: dict[str, tuple[str, int | None]] = dict.fromkeys(job.linked, (job.page, None))
     places |= {name: (file, n) for html, file, n in current.html for name, _ in files_named(html, job.page)}
     for name, (file, line) in places.items():
-        written, stored = job.private(job.root / name), Path(f"{original_prefix}{job.root / name}")
-        if os.path.isfile(written) and not (stored.is_file() and filecmp.cmp(written, stored)):
+        written, stored = job.private(job.root / name), uncovered(job.root / name)
+        if os.path.isfile(written) and not (os.path.isfile(stored) and filecmp.cmp(written, stored)):
             kept = Path(".gaai/written", Path(name).name)
             with suppress(OSError):  # the course may be read-only
-                Path(f"{original_prefix}{job.root / kept.parent}").mkdir(exist_ok=True)
-                shutil.copyfile(written, f"{original_prefix}{job.root / kept}")
+                os.makedirs(uncovered(job.root / kept.parent), exist_ok=True)
+                shutil.copyfile(written, uncovered(job.root / kept))
             yield Mistake(
                 f"the page links to {name}, which the lesson writes, but only for itself",
                 file=file,

@@ -1,6 +1,7 @@
 """Where a lesson works: a view of the author's folders in which what it writes is its own."""
 
 import os
+import stat
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,8 +14,8 @@ class Workspace:
     Without it, the system lays an overlay on the folders, which so keep their paths.
     """
 
-    folders: tuple[Path, ...]
-    scratch: Path
+    folders: tuple[Path, ...] = ()
+    scratch: Path = Path()
     copied_at: int | None = None
 
     @property
@@ -41,17 +42,18 @@ class Workspace:
 
 
 def remove(path: Path) -> None:
-    """Delete a file or a folder, also one that a lesson has made read-only."""
-    if path.is_dir() and not path.is_symlink():
+    """Delete a file or a folder if it is there, also one that a lesson has made read-only."""
+    found = status(path)
+    if found and stat.S_ISDIR(found.st_mode):
         path.chmod(0o700)
         for inner in path.iterdir():
             remove(inner)
         path.rmdir()
-        return
-    # Only Windows asks for this. A hard link shares its permissions with the author's file.
-    if os.name == "nt" and not path.is_symlink():
-        path.chmod(0o700)
-    path.unlink()
+    elif found:
+        # Only Windows asks for this. A hard link shares its permissions with the author's file.
+        if os.name == "nt" and not path.is_symlink():
+            path.chmod(0o700)
+        path.unlink()
 
 
 def status(path: Path) -> os.stat_result | None:

@@ -142,6 +142,22 @@ def test_what_is_never_reused(course, body, front):
     assert [course.result(reuse=True).cached for _ in range(2)] == [False, False]
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell")
+@pytest.mark.parametrize(
+    ("call", "is_reused"),
+    [
+        ("subprocess.run(['./lscpu'])", False),
+        ("command(['./lscpu'])", False),
+        ("import ctypes.util; ctypes.util.find_library('c')", True),
+    ],
+)
+def test_only_a_librarys_question_about_the_machine_is_no_process(course, call, is_reused):
+    course.write("lscpu", "#!/bin/sh\n").chmod(0o755)
+    course.step(PRELUDE + call)
+    assert course.result().problems == []
+    assert course.result(reuse=True).cached == is_reused
+
+
 def test_a_lesson_that_starts_a_process_is_reused_once_it_declares_its_inputs(course):
     course.write("data/a.txt", "1")
     course.write("count.py", "import os; print(len(os.listdir('data')))")

@@ -2,6 +2,7 @@
 
 import random
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import nbformat
@@ -13,6 +14,7 @@ from gaai.engine.running import runs, states
 from gaai.engine.running.runs import LessonRunner
 from gaai.engine.running.trials import trials
 from gaai.engine.running.workers import Cancellation, Workers
+from gaai.runtime.attempts import set_up
 from tests.throwaway import eventually, is_gone
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has states")
@@ -248,7 +250,7 @@ def test_each_attempt_has_a_time_limit_of_its_own(preview, course):
         for code in ("v = 1", "while True: pass", "import os; os._exit(3)", "v = 1"):
             trial.edits[trial.cell.name] = code
             job = trial.job(runner.job(lesson))
-            result = runner.attempt(lesson, resumer, job, trial.shared(job), seconds=0.3)
+            result = runner.attempt(lesson, resumer, job, len(set_up(job)), seconds=0.3)
             messages.append("".join(each.message for each in result.problems))
     assert messages == [
         "",
@@ -270,6 +272,21 @@ def test_states_follow_slow_cells_alone_and_keep_to_their_limits(preview, monkey
     preview.save(SLOW + "large = b'x' * 100_000_000", "1")
     assert "the limit of memory" in preview.result.resumption
     monkeypatch.setattr(states, "MOST_BYTES", 1)
+    preview.save("1")
+    assert held_states() == []
+
+
+def test_a_workspace_is_used_again_whichever_thread_gives_it_back(preview, course):
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(preview.save, SLOW, "1").result()
+        preview.save("1")
+        preview.save("2")
+    assert [path.name for path in (course.root / ".gaai/work").glob("*/")] == ["1"]
+
+
+def test_the_states_of_an_exercise_that_is_gone_are_ended(preview):
+    preview.save("1", rest=exercise(1, SLOW.strip()))
+    assert len(held_states()) == 1
     preview.save("1")
     assert held_states() == []
 

@@ -2,8 +2,8 @@
 
 import re
 import tempfile
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -17,130 +17,113 @@ from gaai.engine.source.chunks import whole_lines
 from gaai.engine.source.lessons import Lesson
 from gaai.engine.source.settings import Mask
 from gaai.errors import CannotRun, Drift, GaaiError, Mistake
-from gaai.runtime.blame import cell_file
-from gaai.runtime.events import (
-    GROUP,
-    Ended,
-    Event,
-    Failed,
-    Finished,
-    Observed,
-    Reached,
-    Skipped,
-    Started,
-    View,
-    Warned,
-)
+from gaai.runtime.blame import Blame
+from gaai.runtime.events import GROUP, Ended, Event, Failed, Finished, Reached, Skipped, Started, View, Warned
 from gaai.runtime.job import JOURNAL_FULL, Cell, Exit, Job, Prompt
 from gaai.runtime.redrawing import settled
-from gaai.upstream.lock import Lock
+from gaai.runtime.workspace import Workspace
+
+Clean = Callable[[Any], Any]
 
 
 @dataclass(frozen=True)
 class RunLog:
-    """A run's events, the segments of what it printed, and how it ended."""
+    """A run's events, the segments of what it printed, how it ended, and where it worked."""
 
     events: list[Event]
     segments: list[str]
     exit: Exit
+    workspace: Workspace = field(default_factory=Workspace)
+
+    @property
+    def ended(self) -> Ended | None:
+        """None if the process was stopped, or died."""
+        return next((event for event in reversed(self.events) if isinstance(event, Ended)), None)
 
 
 def to_result(lesson: Lesson, job: Job, log: RunLog, masks: Sequence[Mask]) -> Result:
     """Assemble the steps, with the masks applied."""
-    log = RunLog(*settled(log.events, log.segments), log.exit)
-    temporary = [path for event in log.events if isinstance(event, Ended) for path in event.temporary]
-    masked, placeless = (
-        masking(masks),
-        without_folders(job.root, job.checkout.folder if job.checkout else None, temporary),
-    )
-    cells = {cell.name: cell for cell in job.cells}
-    code = _code(job)
-    # The temporary files of this process are known by name, but for those of tempfile.mktemp.
-    has_unseen_files = "mktemp" in code or all(
-        event.observed.escaped for event in log.events if isinstance(event, Ended)
-    )
-
-    def portable(text: str) -> str:
-        text = placeless(text)
-        return without_random_names(text, code) if has_unseen_files else text
-
-    def clean(value: Any) -> Any:
-        return rewritten(rewritten(value, masked) if masks else value, portable, keys=True)
-
-    segments = [clean(re.sub(r"(?<!\r)\r+\n", "\n", segment)) for segment in log.segments]
+    clean, cells = _cleaner(job, log, masks), {cell.name: cell for cell in job.cells}
+    events, segments = settled(log.events, log.segments)
+    segments = [clean(re.sub(r"(?<!\r)\r+\n", "\n", segment)) for segment in segments]
     segments = [
         re.sub(r"<(cell-[\w-]+)>", lambda found: "<cell>" if found[1] in cells else found[0], segment)
         for segment in segments
     ]
-    statuses: dict[str, list[int]] = {}
     steps: list[StepResult] = []
     problems: list[GaaiError] = []
-    notes, blocked, started, ended = [], None, None, None
-    for event in log.events:
+    mistyped: list[GaaiError] = []
+    notes, blocked, started = [], None, None
+    for event in events:
         match event:
             case Started():
                 started = event
             case Finished() | Skipped() if started:
-                steps.append(_step(started, event, segments, clean))
-                statuses[started.name] = event.statuses if isinstance(event, Finished) else []
-                started = None
+                step, started = _step(started, event, segments, clean), None
+                if isinstance(event, Finished) and step.breaks:
+                    step = _as_typed(step, cells[step.name], event.statuses, mistyped)
+                steps.append(step)
             case Skipped():
                 blocked = event.reason
-            case Failed():
-                problems.append(event.problem)
-                event.problem.step = started.name if started else None
-                if (
-                    started
-                    and not lesson.reader.is_template
-                    and event.problem.mend.endswith(f"`{job.command}`")
-                ):
-                    event.problem.mend += (
+            case Failed(problem):
+                problems.append(problem)
+                problem.step = started.name if started else None
+                if started and not lesson.reader.is_template and problem.mend.endswith(f"`{job.command}`"):
+                    problem.mend += (
                         f"; if the cell may raise, write {lesson.setting('raises', f'[{started.name}]')}; "
                         "if the lesson can't run here, list it under frozen:"
                     )
             case Warned():
                 notes.append(_at_page_lines(event.text.rstrip(), job))
-            case Ended():
-                ended = event
-    if log.exit.limit or ended is None:
+    if log.exit.limit or log.ended is None:
         problems = [_stopped_early(lesson, job, started, log.exit)]
     if problems and (printed := "".join(segments[started.segment if started else -1 :]).rstrip()):
-        last_lines = printed[-1500:].split("\n")[-15:]
-        problems[0].detail = "\n".join(["It had printed:", *last_lines, "", problems[0].detail])
+        problems[0].detail = f"{_last_lines(printed)}\n\n{problems[0].detail}"
     if segments[0].strip() and not problems:
         notes.append(f"{lesson.page}: printed outside any step, and so not published: {segments[0][:200]!r}")
-    steps = [
-        _as_typed(step, cells[step.name], statuses[step.name], problems) if step.breaks else step
-        for step in steps
-    ]
-    problems += _repeated_figures(steps)
-    if ended is None:
+    problems += [*mistyped, *_repeated_figures(steps)]
+    if log.ended is None:
         return Result(lesson, steps, problems)
-    return Result(lesson, steps, problems, blocked, notes, ended.observed, ended.pinned)
+    return Result(lesson, steps, problems, blocked, notes, log.ended.observed, log.ended.pinned)
 
 
 def so_far(lesson: Lesson, job: Job, log: RunLog, masks: Sequence[Mask]) -> Result:
     """The steps that have ended, and the one that runs. Its output may end in half a secret, and waits."""
-    end, reached = 0, Reached(0, Observed(), [])
+    end, ended = 0, Ended()
     for number, event in enumerate(log.events):
         if isinstance(event, Reached) and event.segment < len(log.segments):
-            end, reached = number, event
-    events = [*log.events[:end], Ended(reached.observed, Lock(""), reached.temporary)]
-    steps = to_result(lesson, job, RunLog(events, log.segments, Exit(0)), masks).steps
+            end, ended = number, Ended(event.observed)
+    steps = to_result(lesson, job, replace(log, events=[*log.events[:end], ended]), masks).steps
     started = next((event for event in log.events[end:] if isinstance(event, Started)), None)
-    return Result(lesson, steps, observed=reached.observed, running=True, running_step=started)
+    return Result(lesson, steps, observed=ended.observed, running=True, running_step=started)
 
 
-def _code(job: Job) -> str:
-    texts = [cell.source for cell in job.cells]
+def _cleaner(job: Job, log: RunLog, masks: Sequence[Mask]) -> Clean:
+    """It puts the author's paths in the place of a copy's, masks, and hides what is this machine's own."""
+    copies = [
+        Mask(pattern=re.escape(str(log.workspace.private(folder))), replace=str(folder).replace("\\", r"\\"))
+        for folder in log.workspace.folders
+        if log.workspace.copied_at
+    ]
+    masked, observed = masking([*copies, *masks]), log.ended and log.ended.observed
+    temporary = observed.temporary if observed else []
+    placeless = without_folders(job.root, job.checkout.folder if job.checkout else None, temporary)
+    code = "\n".join(cell.source for cell in job.cells)
     if job.runner_file and job.runner_file.is_file():
-        texts.append(job.runner_file.read_text("utf-8", errors="replace"))
-    return "\n".join(texts)
+        code += "\n" + job.runner_file.read_text("utf-8", errors="replace")
+    # The temporary files of this process are known by name, but for those of tempfile.mktemp.
+    has_unseen_files = "mktemp" in code or not observed or observed.escaped
+
+    def portable(text: str) -> str:
+        return without_random_names(placeless(text), code) if has_unseen_files else placeless(text)
+
+    def clean(value: Any) -> Any:
+        return rewritten(rewritten(value, masked) if copies or masks else value, portable, keys=True)
+
+    return clean
 
 
-def _step(
-    start: Started, end: Finished | Skipped, segments: list[str], clean: Callable[[Any], Any]
-) -> StepResult:
+def _step(start: Started, end: Finished | Skipped, segments: list[str], clean: Clean) -> StepResult:
     step = StepResult(start.name, start.file, start.line, rules=start.rules, started=start.at)
     if isinstance(end, Skipped):
         end.reason.message = f"{step.title} did not run: {end.reason.message}"
@@ -151,8 +134,7 @@ def _step(
         if number in firsts and text and not text.endswith("\n"):  # each starts on a line of its own
             text, line = text.rstrip("\r") + "\n", line + 1
         lines[number] = line
-        segment = segments[number] if number < len(segments) else ""
-        text, line = text + segment, line + segment.count("\n")
+        text, line = text + segments[number], line + segments[number].count("\n")
     placed = (replace(view, span=(lines[view.span[0]], lines[view.span[1]])) for view in end.views)
     views = [replace(view, data=clean(view.data)) for each in placed for view in _ungrouped(each, clean)]
     # A file can't keep a carriage return before a line end, and a terminal shows none.
@@ -162,7 +144,7 @@ def _step(
     return replace(step, output=output, replays=replays, breaks=breaks, is_new=end.redraws.is_new)
 
 
-def _ungrouped(view: View, clean: Callable[[Any], Any]) -> list[View]:
+def _ungrouped(view: View, clean: Clean) -> list[View]:
     if view.kind != GROUP:
         return [view]
     starts = accumulate((clean(form.printed).count("\n") for form in view.data), initial=view.span[0])
@@ -171,11 +153,14 @@ def _ungrouped(view: View, clean: Callable[[Any], Any]) -> list[View]:
 
 
 def _at_page_lines(warning: str, job: Job) -> str:
-    lines = {cell_file(cell): cell.line for cell in job.cells}
-    place = re.match(r"(<.*?>):(\d+)", warning)
-    if place and place[1] in lines:
-        return f"{job.page}:{lines[place[1]] + int(place[2])}{warning[place.end() :]}"
+    if place := re.match(r"(<.*?>):(\d+)", warning):
+        file, line = Blame(job).shown(place[1], int(place[2]))
+        return f"{file}:{line}{warning[place.end() :]}"
     return warning
+
+
+def _last_lines(printed: str) -> str:
+    return "\n".join(["It had printed:", *printed.rstrip()[-1500:].split("\n")[-15:]])
 
 
 def _as_typed(step: StepResult, cell: Cell, statuses: list[int], problems: list[GaaiError]) -> StepResult:
@@ -202,18 +187,11 @@ def _as_typed(step: StepResult, cell: Cell, statuses: list[int], problems: list[
             printed = prompt.typed if matches else printed
         parts.append(printed)
     breaks = tuple(accumulate((part.count("\n") for part in parts), initial=0))
-    moved = breaks[-1] - step.breaks[-1]
-    views = [
-        replace(view, span=(view.span[0] + moved, view.span[1] + moved))
-        for view in step.output.views
-        if view.span[0] >= step.breaks[-1]
-    ]
-    views[:0] = [
-        replace(view, span=(breaks[-1], breaks[-1]))
-        for view in step.output.views
-        if view.span[0] < step.breaks[-1]
-    ]
-    text = "".join([*parts, *lines[step.breaks[-1] :]])
+    was, now, views = step.breaks[-1], breaks[-1], []
+    for view in step.output.views:  # those of the prompts go below the last one, and stand for no text
+        first, end = view.span if view.span[0] >= was else (was, was)
+        views.append(replace(view, span=(first - was + now, end - was + now)))
+    text = "".join([*parts, *lines[was:]])
     return replace(step, output=replace(step.output, text=text, views=views), breaks=breaks)
 
 
@@ -225,7 +203,7 @@ def _hidden_failure(cell: Cell, prompt: Prompt, shown: str, status: int) -> Gaai
     option = f', or add status="{status}" to the cell' if status else ""
     return CannotRun(
         f"`{prompt.code.strip()}` {what}, and the output that is typed on the page doesn't show that failure",
-        detail="\n".join(["It had printed:", *shown.rstrip()[-1500:].split("\n")[-15:]]),
+        detail=_last_lines(shown),
         mend=f"correct it; if the lesson shows this failure, type its message{option}",
     )
 
@@ -238,33 +216,22 @@ def _stopped_early(lesson: Lesson, job: Job, step: Started | None, ending: Exit)
         what = f"was stopped at the lesson's output limit of {job.max_output} bytes"
         mend = "print less, or raise the gaai plugin's max_output:"
     elif ending.status == JOURNAL_FULL:
-        return CannotRun(
-            "the run could not be written down", file=tempfile.gettempdir(), mend="free some space there"
-        )
+        mend = "free some space there"
+        return CannotRun("the run could not be written down", file=tempfile.gettempdir(), mend=mend)
     else:
         status = ending.status or 0
         what = f"died of signal {-status}" if status < 0 else f"ended the process, with status {status}"
         mend = f"correct the code, then try `{job.command}`"
     if step:
-        return CannotRun(
-            f"{StepResult(step.name, step.file, step.line).title} {what}",
-            file=step.file,
-            line=step.line,
-            mend=mend,
-        )
+        title = StepResult(step.name, step.file, step.line).title
+        return CannotRun(f"{title} {what}", file=step.file, line=step.line, mend=mend)
     return CannotRun(f"the lesson {what}", file=job.page, line=job.line, mend=mend)
 
 
-def _repeated_figures(steps: list[StepResult]) -> list[GaaiError]:
+def _repeated_figures(steps: list[StepResult]) -> Iterator[Mistake]:
     owners: dict[str, StepResult] = {}
-    return [
-        Mistake(
-            f"{step.title} and the step on line {owners[name].line} both return the figure {name}",
-            file=step.file,
-            line=step.line,
-            mend="rename one of the figures",
-        )
-        for step in steps
-        for name in step.output.figures
-        if owners.setdefault(name, step) is not step
-    ]
+    for step in steps:
+        for name in step.output.figures:
+            if (owner := owners.setdefault(name, step)) is not step:
+                message = f"{step.title} and the step on line {owner.line} both return the figure {name}"
+                yield Mistake(message, file=step.file, line=step.line, mend="rename one of the figures")

@@ -10,6 +10,7 @@ from gaai.engine.running.trials import Trial, solution_cells
 from gaai.engine.source.course import Course
 from gaai.engine.source.lessons import Lesson
 from gaai.engine.source.mutations import mutations
+from gaai.runtime.attempts import set_up
 from gaai.runtime.job import Cell
 from gaai.runtime.languages.table import language_of
 
@@ -48,7 +49,7 @@ def try_mutants(course: Course, lesson: Lesson) -> list[Verdict]:
                 assert first.exercise
                 trial = Trial("", first.exercise.starter, first, {first.exercise.starter.name: code})
                 job = trial.job(whole)
-                result = runner.attempt(lesson, resumer, job, trial.shared(job), seconds=seconds)
+                result = runner.attempt(lesson, resumer, job, len(set_up(job)), seconds=seconds)
                 return "".join(each.message for each in (*result.problems, *result.skipped))
 
             for first in lesson.cells:

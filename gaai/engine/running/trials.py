@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from gaai.engine.results import Result
 from gaai.errors import CannotRun, Drift, GaaiError, Mistake
-from gaai.runtime.attempts import attempt
+from gaai.runtime.attempts import attempt, own_cells, set_up
 from gaai.runtime.events import Observed
 from gaai.runtime.job import Cell, Job
 from gaai.runtime.outputs.views import VIEWS
@@ -36,17 +36,9 @@ class Trial:
         lacking = replace(whole, runner=None, runner_file=None, checkout=None, python_path=[], services={})
         return replace(lacking, cells=cells, values={})
 
-    def own(self, job: Job) -> list[str]:
-        """The cells of its job whose output the reader sees: the live one, or the starter and the check."""
-        return [cell.name for cell in job.cells[-1 if self.cell is self.beside else -2 :]]
-
-    def shared(self, job: Job) -> int:
-        """How many cells of its job come before those."""
-        return len(job.cells) - len(self.own(job))
-
     def problems(self, job: Job, result: Result, where: str) -> list[GaaiError]:
         """The problems in its result. `where` is added to each message, to say where it ran."""
-        own = self.own(job)
+        own = [cell.name for cell in own_cells(job)]
         found = [
             *(each for each in result.problems if not isinstance(each, Drift)),  # drift is in typed output
             *(step.skipped for step in result.steps if step.skipped and step.name in own),
@@ -113,26 +105,29 @@ def with_trials(result: Result, whole: Job, run: Callable[[Job, int], Result]) -
         if trial.cell is trial.beside and trial is not every[-1]:
             continue  # a later trial runs this live cell too
         job = trial.job(whole)
-        outcome = run(job, trial.shared(job))
-        seen, before = outcome.observed, result.observed
-        read = [
-            path
-            for kind, path in seen.inputs
-            if (kind == "content" or (kind == "status" and path.endswith(".py"))) and path not in seen.written
-        ]
-        views = {
-            view.kind for step in outcome.steps if step.name in trial.own(job) for view in step.output.views
-        }
-        read += [str(job.root / VIEWS / f"{kind}.html") for kind in views]
+        outcome = run(job, len(set_up(job)))
         result = replace(
             result,
             problems=each_once([*result.problems, *trial.problems(job, outcome, "")]),
-            observed=Observed(
-                seen.inputs | before.inputs,
-                sorted({*before.written, *seen.written}),
-                sorted({*before.variables, *seen.variables}),
-                before.escaped or seen.escaped,
-            ),
-            live_inputs=tuple(sorted({*result.live_inputs, *read})),
+            observed=_together(result.observed, outcome.observed),
+            live_inputs=tuple(sorted({*result.live_inputs, *_needed(job, outcome)})),
         )
     return result
+
+
+def _together(first: Observed, later: Observed) -> Observed:
+    written = sorted({*first.written, *later.written})
+    variables = sorted({*first.variables, *later.variables})
+    return Observed(later.inputs | first.inputs, written, variables, first.escaped or later.escaped)
+
+
+def _needed(job: Job, outcome: Result) -> Iterator[str]:
+    """The files that a browser needs for an attempt: those that it read, and the templates of its views."""
+    for kind, path in outcome.observed.inputs:
+        is_read = kind == "content" or (kind == "status" and path.endswith(".py"))
+        if is_read and path not in outcome.observed.written:
+            yield path
+    own = [cell.name for cell in own_cells(job)]
+    for step in outcome.steps:
+        if step.name in own:
+            yield from (str(job.root / VIEWS / f"{view.kind}.html") for view in step.output.views)

@@ -1,23 +1,19 @@
 """Giving each run a workspace, so that what a lesson writes reaches neither the author nor another lesson."""
 
-import itertools
 import os
-import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+import sys
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-import filelock
-
 from gaai.engine.running.journal import RunLog
-from gaai.engine.running.mirror import changed_in_copy, link, mirror
-from gaai.engine.running.protection import protected, to_cover
+from gaai.engine.running.mirror import changed_in_copy, git_folder, link, mirror
 from gaai.engine.source.course import Course
-from gaai.engine.source.settings import Mask
-from gaai.runtime.events import Ended
 from gaai.runtime.job import NO_OVERLAY, Job
+from gaai.runtime.observing.fingerprints import is_generated
 from gaai.runtime.workspace import Workspace, remove
 
 Folders = tuple[Path, ...]
@@ -33,34 +29,39 @@ class Workspaces:
     def __init__(self, course: Course, *, follow_saves: bool) -> None:
         self._course, self._follow_saves = course, follow_saves
         self._tries_overlays = not os.environ.get("GAAI_COPY")
-        self._found: tuple[Folders, Folders | None] | None = None
+        self._found: tuple[Folders, Folders] | None = None
         self._in_sync: dict[Path, tuple[int, Workspace]] = {}  # each with the time of its last sync
 
+    def take_scratch(self, stack: ExitStack) -> Path:
+        """The first folder that no other run has, in this command or another. `stack` gives it back."""
+        from filelock import FileLock
+
+        number = 1
+        while True:
+            # A preview gives a folder back in another thread than the one that took it.
+            lock = FileLock(self._parent / f"{number}.lock", blocking=False, thread_local=False)
+            with suppress(TimeoutError):
+                stack.enter_context(lock)
+                return self._parent / str(number)
+            number += 1
+
     def run(self, job: Job, run: Run, scratch: Path) -> RunLog:
-        """Run a job in a folder that `scratch` has given."""
-        folders, covered = self._folders()
+        """Run a job in a folder that `take_scratch` has given."""
+        if self._found is None or self._follow_saves:
+            self._found = _protected(self._course.root)
+        folders, covered = self._found
         if covered and self._tries_overlays:
-            log = self._run_in_overlay(job, run, Workspace(covered, scratch / "overlay"))
+            workspace = Workspace(covered, scratch / "overlay")
+            remove(workspace.scratch)  # left by a kill
+            workspace.scratch.mkdir(parents=True)
+            try:
+                log = run(replace(job, workspace=workspace))
+            finally:
+                remove(workspace.scratch)
             if log.exit.status != NO_OVERLAY or log.events:
                 return log
             self._tries_overlays = False
         return self._run_in_copy(job, run, folders, scratch / "copy")
-
-    def _folders(self) -> tuple[Folders, Folders | None]:
-        """Those to copy, and those to cover where overlays can do the work."""
-        if self._found is None or self._follow_saves:
-            folders, linked_files = protected(self._course.root)
-            self._found = folders, to_cover(folders, linked_files)
-        return self._found
-
-    def _run_in_overlay(self, job: Job, run: Run, workspace: Workspace) -> RunLog:
-        if (scratch := workspace.scratch).exists():  # left by a kill
-            remove(scratch)
-        scratch.mkdir(parents=True)
-        try:
-            return run(replace(job, workspace=workspace))
-        finally:
-            remove(scratch)
 
     def _run_in_copy(self, job: Job, run: Run, folders: Folders, scratch: Path) -> RunLog:
         stamp = scratch.with_suffix(".stamp")
@@ -94,36 +95,12 @@ class Workspaces:
     def _parent(self) -> Path:
         return self._course.scratch("work")
 
-    @contextmanager
-    def scratch(self) -> Iterator[Path]:
-        """The first folder that no other run has, in this command or another."""
-        for number in itertools.count(1):
-            lock = filelock.FileLock(self._parent / f"{number}.lock", blocking=False)
-            try:
-                lock.acquire()
-            except filelock.Timeout:
-                continue
-            try:
-                yield self._parent / str(number)
-            finally:
-                lock.release()
-            return
-
-
-def masks_for(workspace: Workspace) -> list[Mask]:
-    """These put the author's paths in the place of a copy's."""
-    return [
-        Mask(pattern=re.escape(str(workspace.private(folder))), replace=str(folder).replace("\\", r"\\"))
-        for folder in (workspace.folders if workspace.copied_at else ())
-    ]
-
 
 def _all_written(log: RunLog) -> list[str] | None:
     """The paths that a run changed; None if a program or native code may have changed others."""
-    ended = next((event for event in log.events if isinstance(event, Ended)), None)
-    if ended is None or ended.observed.escaped:
+    if log.ended is None or (observed := log.ended.observed).escaped:
         return None
-    return None if any(each.kind == "data" for each in ended.observed.inputs) else ended.observed.written
+    return None if any(each.kind == "data" for each in observed.inputs) else observed.written
 
 
 def _time_of(stamp: Path) -> int:
@@ -135,3 +112,58 @@ def _touch(stamp: Path) -> int:
     stamp.parent.mkdir(exist_ok=True)
     stamp.touch()
     return _time_of(stamp)
+
+
+def _protected(root: Path) -> tuple[Folders, Folders]:
+    """The folders that a lesson's writes must not reach: those to copy, and those to cover, if overlays can.
+
+    The first is the repository around the course, or else the course. The others are those that the course
+    links to, and the one with the history of a work tree or a submodule. A copy takes in each file that the
+    course links to, while an overlay has to cover that file's folder.
+    """
+    repository = next((each for each in (root, *root.parents) if (each / ".git").exists()), root)
+    top = root if Path.home().is_relative_to(repository) else repository
+    targets = {Path(os.path.realpath(each)) for each in _links_in(str(root)) if os.access(each, os.W_OK)}
+    if records := git_folder(top / ".git"):
+        targets.add(records.parents[1] if records.parent.name == "worktrees" else records)
+    copied = _joined([top], (each for each in targets if os.path.isdir(each) and not is_generated(str(each))))
+    files = [each for each in targets if os.path.isfile(each)]
+    covered = _joined(copied, {each.parent for each in files})
+    can_cover = all(_lies_in(each, covered) for each in files) and _may_overlay(covered)
+    return copied, covered if can_cover else ()
+
+
+def _joined(first: Iterable[Path], others: Iterable[Path]) -> Folders:
+    """Add each folder that overlaps no other, unless programs must go on writing in it."""
+    folders, shared = list(first), (Path.home().resolve(), Path(tempfile.gettempdir()).resolve())
+    for other in sorted(others):
+        if not _lies_in(other, folders) and not any(
+            each.is_relative_to(other) for each in (*folders, *shared)
+        ):
+            folders.append(other)
+    return tuple(folders)
+
+
+def _lies_in(path: Path, folders: Iterable[Path]) -> bool:
+    return any(path.is_relative_to(each) for each in folders)
+
+
+def _links_in(folder: str) -> Iterator[str]:
+    with suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.is_symlink():
+                yield entry.path
+            elif entry.is_dir() and entry.name != ".git" and not is_generated(entry.path):
+                yield from _links_in(entry.path)
+
+
+def _may_overlay(folders: Folders) -> bool:
+    """An overlay would hide a disk that is mounted below it, and lets a user change only their own files."""
+    if sys.platform != "linux":
+        return False
+    import psutil
+
+    mounts = [Path(each.mountpoint) for each in psutil.disk_partitions(all=True)]
+    owners = {(folder.stat().st_uid, folder.stat().st_gid) for folder in folders}
+    is_own = os.geteuid() == 0 or owners == {(os.geteuid(), os.getegid())}
+    return is_own and not any(folder in mount.parents for folder in folders for mount in mounts)

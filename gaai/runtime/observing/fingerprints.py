@@ -15,6 +15,7 @@ from typing import Literal, NamedTuple
 Kind = Literal["content", "status", "stamp", "data", "names", "entries", "module", "matches"]
 SITE_MARK = "assets/gaai/gaai.css"  # every site that gaai built has it
 _MOST_HASHED_BYTES = 50_000_000
+_MODULE_ENDINGS = (".py", ".pyc", os.sep, f"{os.sep}__init__.py", *EXTENSION_SUFFIXES)
 _NO_DATA = re.compile(
     r"(\.(md|py|ipynb|sw.|tmp)|~|[/\\](\.(git|gaai|hypothesis|ipynb_checkpoints|\w+_cache|#.*)|node_modules))$"
 )
@@ -34,7 +35,7 @@ class Input(NamedTuple):
     def fingerprint(self) -> str:
         """Its present state."""
         try:
-            return _KINDS[self.kind](self.path)
+            return _state(self.kind, self.path)
         except (OSError, ValueError) as error:
             return type(error).__name__
 
@@ -49,13 +50,35 @@ def opened_files(inputs: Iterable[Input]) -> list[str]:
     return [each.path for each in inputs if each.kind == "content"]
 
 
+def _state(kind: Kind, path: str) -> str:
+    match kind:
+        case "content":  # a file that was opened
+            return _content(path)
+        case "status":  # a path that was looked for or measured
+            return _status(path)
+        case "stamp":  # a file too large to read each time; no tool can set the time of its last change back
+            return f"{_status(path)} {os.stat(path).st_ctime_ns}"
+        case "module":  # a place where an import looked, and the files there that could be the module
+            return " ".join(ending for ending in _MODULE_ENDINGS if os.path.exists(path + ending))
+        case "names":  # a folder that was listed
+            with os.scandir(path) as entries:
+                return _digest(f"{entry.name} {entry.is_dir()}" for entry in entries)
+        case "entries":  # a folder whose entries were handed over, with their sizes and times in reach
+            names = os.listdir(path)
+            return _digest(name + fingerprint("status", os.path.join(path, name)) for name in names)
+        case "matches":  # the files that a declared input covers
+            files = matching_files(path)
+            return _digest(os.path.relpath(file, path) + fingerprint("content", file) for file in files)
+        case "data":  # all that native code might have read of the course
+            return _digest(file.removeprefix(path) + fingerprint("stamp", file) for file in _data_files(path))
+
+
 def _content(path: str) -> str:
-    """A file that was opened."""
     found = os.stat(path)
     if not stat.S_ISREG(found.st_mode):
         return f"type {stat.S_IFMT(found.st_mode)}"
     if found.st_size > _MOST_HASHED_BYTES:
-        return _stamp(path)
+        return _state("stamp", path)
     digest = hashlib.sha256()
     with open(path, "rb", buffering=0) as file:
         while chunk := file.read(65536):  # file_digest clears a buffer far larger than most files
@@ -64,7 +87,6 @@ def _content(path: str) -> str:
 
 
 def _status(path: str) -> str:
-    """A path that was looked for or measured."""
     link = f"{os.readlink(path)} " if os.path.islink(path) else ""
     if link and not os.path.exists(path):
         return link
@@ -73,56 +95,21 @@ def _status(path: str) -> str:
     return f"{link}{found.st_mode}{size_and_time}"
 
 
-def _stamp(path: str) -> str:
-    """A file too large to read each time. No tool can set the time of its last change back."""
-    return f"{_status(path)} {os.stat(path).st_ctime_ns}"
-
-
-def _names(path: str) -> str:
-    """A folder that was listed."""
-    with os.scandir(path) as entries:
-        return _digest([f"{entry.name} {entry.is_dir()}" for entry in entries])
-
-
-def _entries(path: str) -> str:
-    """A folder whose entries were handed over, with their sizes and times in reach."""
-    return _digest([name + fingerprint("status", os.path.join(path, name)) for name in os.listdir(path)])
-
-
-def _module(path: str) -> str:
-    """A place where an import looked: the files there that could be the module."""
-    endings = (".py", ".pyc", os.sep, f"{os.sep}__init__.py", *EXTENSION_SUFFIXES)
-    return " ".join(ending for ending in endings if os.path.exists(path + ending))
-
-
-def _matches(pattern: str) -> str:
-    """The files that a declared input covers."""
-    files = matching_files(pattern)
-    return _digest([os.path.relpath(file, pattern) + fingerprint("content", file) for file in files])
-
-
 def matching_files(pattern: str) -> list[str]:
     """The files that match a pattern, or lie in a folder that does, behind links too."""
-    found = glob.glob(pattern, recursive=True)
-    return [
-        file
-        for path in found
-        for file in (_files_in(path, lambda _: False) if os.path.isdir(path) else [path])
-    ]
+    files: list[str] = []
+    for path in glob.glob(pattern, recursive=True):
+        files += _files_in(path, lambda _: False) if os.path.isdir(path) else [path]
+    return files
 
 
-def _data(root: str) -> str:
-    """All that native code might have read of the course."""
-    return _digest([file.removeprefix(root) + fingerprint("stamp", file) for file in data_files(root)])
-
-
-def data_files(root: str) -> list[str]:
+def _data_files(root: str) -> list[str]:
     """The course's files, but for pages, code, what gaai writes, and what tools keep there."""
 
+    expected = os.path.join(root, "expected")
+
     def is_no_data(folder: str) -> bool:
-        return (
-            bool(_NO_DATA.search(folder)) or folder == os.path.join(root, "expected") or is_generated(folder)
-        )
+        return bool(_NO_DATA.search(folder)) or folder == expected or is_generated(folder)
 
     return [file for file in _files_in(root, is_no_data) if not _NO_DATA.search(file)]
 
@@ -136,8 +123,8 @@ def is_generated(folder: str) -> bool:
 def last_change(used: Input) -> int:
     """When anything that an input covers was last changed, made or deleted, in nanoseconds."""
     kind, path = used
-    files = data_files(path) if kind == "data" else matching_files(path) if kind == "matches" else []
     if used.is_broad:
+        files = _data_files(path) if kind == "data" else matching_files(path)
         paths = {*files, *map(os.path.dirname, files)}
     else:
         paths = {path if os.path.lexists(path) else os.path.dirname(path)}
@@ -156,17 +143,5 @@ def _files_in(top: str, passed_over: Callable[[str], bool]) -> Iterator[str]:
             seen.add(os.path.realpath(path))
 
 
-def _digest(parts: list[str]) -> str:
+def _digest(parts: Iterable[str]) -> str:
     return hashlib.sha256("\0".join(sorted(parts)).encode(errors="backslashreplace")).hexdigest()
-
-
-_KINDS: dict[Kind, Callable[[str], str]] = {
-    "content": _content,
-    "status": _status,
-    "stamp": _stamp,
-    "data": _data,
-    "names": _names,
-    "entries": _entries,
-    "module": _module,
-    "matches": _matches,
-}

@@ -4,23 +4,28 @@ import functools
 import glob
 import os
 import re
+import subprocess
 import sys
 import threading
+import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from types import FrameType
 from typing import Any
+from urllib.parse import urlsplit
 
 from gaai.errors import Mistake
 from gaai.runtime.events import Observed
 from gaai.runtime.job import Job
-from gaai.runtime.libraries import INSTALLED, STANDARD, compile_from_source, is_library
+from gaai.runtime.libraries import GENERATOR, INSTALLED, STANDARD, compile_from_source, is_library
 from gaai.runtime.observing.command_lines import named_inputs
 from gaai.runtime.observing.fingerprints import Input, Kind, fingerprint, last_change
+from gaai.runtime.overlay import uncovered
 from gaai.services import variable_of
 
 _MACHINE_STATE = ("/proc/", "/sys/")  # libraries read these on import, and they always change
+_PASS_COMMANDS_ON = (subprocess.__file__, *GENERATOR)
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT
 _ESCAPES = {
     "os.exec",
@@ -45,33 +50,19 @@ _CHANGES = {
 
 
 class Observer:
-    """Gathers each input with the fingerprint that the author's file had just before its first use.
+    """Gathers each input with the fingerprint that the author's file had just before its first use."""
 
-    Under an overlay, `original_prefix` before a path leads to that file.
-    """
-
-    def __init__(self, job: Job, original_prefix: str) -> None:
-        self.follow(job)
-        self._original_prefix = original_prefix
-        self.temporary: list[str] = []
-        self.inputs: dict[Input, str] = {}
-        self.written: set[str] = set()
-        self.variables: set[str] = set()  # "*" stands for all
-        self.escaped = False  # a process or a connection, whose inputs can't be seen
+    def __init__(self, job: Job) -> None:
+        self.job = job  # a resumed run brings a new one
+        self._inputs: dict[Input, str] = {}
+        self._written: set[str] = set()
+        self._variables: set[str] = set()  # "*" stands for all
+        self._escaped = False  # a process or a connection, whose inputs can't be seen
+        self._temporary: list[str] = []
         self._made: set[str] = set()
         self._opened: dict[str | None, bool] = {}  # whether each file was only ever appended to
         self._has_connected = False
         self._state = threading.local()
-
-    def follow(self, job: Job) -> None:
-        """Take the job that the process runs from now on."""
-        assert job.workspace
-        self._job, self._workspace = job, job.workspace
-        # What these addresses answer comes from recordings, which the engine counts among the inputs.
-        self._replayed = [
-            ("127.0.0.1", int(address.rpartition(":")[2].partition("/")[0]))
-            for address in job.services.values()
-        ]
 
     def start(self) -> None:
         """Observe this process from now on."""
@@ -83,31 +74,32 @@ class Observer:
             self._wrap(os.path, name, self._looked_for)
         # From 3.13, pathlib's glob holds some of these from before they were wrapped.
         for holder in (each for each in vars(glob).values() if isinstance(each, type)):
-            for name in {"lstat", "lexists"} & {
-                name for name, each in vars(holder).items() if isinstance(each, staticmethod)
-            }:
-                setattr(holder, name, staticmethod(getattr(os, name, os.path.lexists)))
+            for name, wrapped in (("lstat", os.lstat), ("lexists", os.path.lexists)):
+                if isinstance(vars(holder).get(name), staticmethod):
+                    setattr(holder, name, staticmethod(wrapped))
         environment = type(os.environ)
-        self._wrap(environment, "__getitem__", lambda _, name: self.variables.add(os.fsdecode(name)))
-        self._wrap(environment, "__iter__", lambda _: self.variables.add("*"))
+        self._wrap(environment, "__getitem__", lambda _, name: self._variables.add(os.fsdecode(name)))
+        self._wrap(environment, "__iter__", lambda _: self._variables.add("*"))
         if spawner := sys.modules.get("_posixsubprocess"):  # multiprocessing calls it with no audit event
-            self._wrap(spawner, "fork_exec", lambda *_: setattr(self, "escaped", True))
+            self._wrap(spawner, "fork_exec", lambda *_: setattr(self, "_escaped", True))
         compile_from_source()
-        for pattern in self._job.inputs or ():
+        for pattern in self.job.inputs or ():
             self.note("matches", pattern)
 
     def report(self) -> Observed:
         """What was observed so far."""
-        return Observed(dict(self.inputs), sorted(self.written), sorted(self.variables), self.escaped)
+        written, variables = sorted(self._written), sorted(self._variables)
+        return Observed(dict(self._inputs), written, variables, self._escaped, list(self._temporary))
 
     def knows_a_service(self) -> bool:
         """Whether the lesson may hold the address of one."""
-        names = set(map(variable_of, self._job.services))
-        return bool(names) and (self._has_connected or not names.isdisjoint(self.variables))
+        names = set(map(variable_of, self.job.services))
+        return bool(names) and (self._has_connected or not names.isdisjoint(self._variables))
 
     def temporary_outside(self) -> list[str]:
         """The temporary files and folders that lie outside the workspace, and outside one another."""
-        paths = {each for each in self.temporary if os.path.isabs(each) and not self._workspace.holds(each)}
+        workspace = self.job.workspace
+        paths = {each for each in self._temporary if os.path.isabs(each) and not workspace.holds(each)}
         return [each for each in paths if paths.isdisjoint(map(str, Path(each).parents))]
 
     def conditions(self) -> tuple[dict[Input, str], dict[Input, str]]:
@@ -115,15 +107,15 @@ class Observer:
 
         A log that is only appended to counts as neither.
         """
-        temporary = {*self.temporary, *map(os.path.realpath, self.temporary)}
-        elsewhere = {each for each in self.written if not self._workspace.holds(each)}
+        temporary = {*self._temporary, *map(os.path.realpath, self._temporary)}
+        elsewhere = {each for each in self._written if not self.job.workspace.holds(each)}
         left = [
             Input("names" if os.path.isdir(path) else "content", path)
             for path in elsewhere
             if not self._opened.get(path) and "__pycache__" not in path
             if temporary.isdisjoint((path, *map(str, Path(path).parents)))
         ]
-        inputs = {each: was for each, was in self.inputs.items() if each.path not in elsewhere}
+        inputs = {each: was for each, was in self._inputs.items() if each.path not in elsewhere}
         return inputs, {each: each.fingerprint() for each in left}
 
     def note(self, kind: Kind, path: object) -> None:
@@ -137,10 +129,10 @@ class Observer:
                 return
         elif f"{full}/".startswith((STANDARD, *_MACHINE_STATE)):
             return
-        if (used := Input(kind, self._workspace.public(full))) not in self.inputs:
+        if (used := Input(kind, self.job.workspace.public(full))) not in self._inputs:
             with self.unobserved():
                 if not self._is_own_work(full):
-                    self.inputs[used] = self._fingerprint(used)
+                    self._inputs[used] = self._fingerprint(used)
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> None:
         """As an import finder, find nothing, but note each place where the module could appear."""
@@ -149,10 +141,10 @@ class Observer:
                 self.note("module", os.path.join(folder, name.rpartition(".")[2]))
 
     def _fingerprint(self, used: Input) -> str:
-        copied_at = self._workspace.copied_at
-        if copied_at and self._workspace.holds(used.path) and last_change(used) > copied_at:
+        copied_at = self.job.workspace.copied_at
+        if copied_at and self.job.workspace.holds(used.path) and last_change(used) > copied_at:
             return "saved since it was copied"
-        return fingerprint(used.kind, self._original_prefix + used.path)
+        return fingerprint(used.kind, uncovered(used.path))
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         if getattr(self._state, "busy", False):
@@ -169,10 +161,12 @@ class Observer:
                 self._changed(arguments[0])
         elif event in ("os.listdir", "os.scandir"):
             self._listed(event, arguments[0] or ".", sys._getframe(1))
-        elif event in ("import", "ctypes.dlopen"):  # native code is loaded without an open
-            self._loaded(arguments[event == "import"])
+        elif event == "import":  # native code is loaded without an open
+            self._loaded(arguments[1])
+        elif event == "ctypes.dlopen":
+            self._loaded(arguments[0])
         elif event in ("tempfile.mkdtemp", "tempfile.mkstemp"):
-            self.temporary.append(os.fsdecode(arguments[0]))
+            self._temporary.append(os.fsdecode(arguments[0]))
         elif event in _CHANGES:
             for path in arguments[_CHANGES[event]]:
                 self.note("status", path)
@@ -181,7 +175,7 @@ class Observer:
             database = os.fsdecode(arguments[0]).removeprefix("file:").partition("?")[0]
             self.note("content", database)
             self.note("content", f"{database}-wal")
-            self.note("data", self._job.root)  # a query can attach any other
+            self.note("data", self.job.root)  # a query can attach any other
         elif event in ("subprocess.Popen", "os.posix_spawn") and _asks_of_machine(arguments[0]):
             pass
         elif event == "subprocess.Popen":
@@ -190,11 +184,11 @@ class Observer:
             self._started(*arguments)
         elif event in ("socket.connect", "socket.sendto", "socket.sendmsg"):
             self._has_connected = True
-            self.escaped |= arguments[1] is not None and arguments[1][:2] not in self._replayed
+            self._escaped |= arguments[1] is not None and not self._is_replayed(arguments[1])
         elif event in ("socket.getaddrinfo", "socket.gethostbyname"):
-            self.escaped |= arguments[0] not in ("127.0.0.1", b"127.0.0.1")
+            self._escaped |= arguments[0] not in ("127.0.0.1", b"127.0.0.1")
         elif event in _ESCAPES:
-            self.escaped = True
+            self._escaped = True
 
     def _listed(self, event: str, folder: object, caller: FrameType) -> None:
         file = caller.f_code.co_filename
@@ -208,7 +202,7 @@ class Observer:
 
     def _started(self, line: Any, folder: Any = None, variables: Any = None) -> None:
         """Note the programs and files that a command line names, to spare the author declaring them."""
-        self.escaped = True
+        self._escaped = True
         words = [line] if isinstance(line, str | bytes | os.PathLike) else line
         with self.unobserved():
             where, given = _absolute(folder or ".") or "", variables or os.environ
@@ -216,14 +210,18 @@ class Observer:
         for kind, path in found:
             if kind != "folder":
                 self.note(kind, path)
-            elif self._job.inputs is not None and self._job.private(self._job.root) in Path(path).parents:
+            elif self.job.inputs is not None and self.job.private(self.job.root) in Path(path).parents:
                 self.note("matches", glob.escape(path))
 
     def _loaded(self, file: object) -> None:
         """Native code opens files unseen, unless it is known to leave that to Python."""
         self.note("content", file)
         if isinstance(file, str | bytes | os.PathLike) and not _leaves_files_to_python(os.fsdecode(file)):
-            self.note("data", self._job.root)
+            self.note("data", self.job.root)
+
+    def _is_replayed(self, address: Any) -> bool:
+        """What these answer comes from recordings, which the engine counts among the inputs."""
+        return any(address[:2] == ("127.0.0.1", urlsplit(each).port) for each in self.job.services.values())
 
     def _looked_for(self, path: object = None, *_: object) -> None:
         self.note("status", path)
@@ -235,15 +233,15 @@ class Observer:
                 self._refuse_if_authors(real)
                 if not os.path.lexists(full):
                     self._made.add(real)
-            self.written |= {self._workspace.public(os.path.normpath(each)) for each in (full, real)}
+            self._written |= {self.job.workspace.public(os.path.normpath(each)) for each in (full, real)}
 
     def _refuse_if_authors(self, path: str) -> None:
         """A lesson that works in a copy can still reach the original by its full path."""
-        workspace = self._workspace
+        workspace = self.job.workspace
         is_original = workspace.copied_at and workspace.holds(path) and workspace.public(path) == path
         if is_original and not is_library(path) and {"__pycache__", ".gaai"}.isdisjoint(Path(path).parts):
             raise Mistake(
-                f"the lesson would change your own {self._job.shown(path)}",
+                f"the lesson would change your own {self.job.shown(path)}",
                 mend="write that path from the current folder, and the lesson changes its own copy",
             )
 
@@ -277,8 +275,11 @@ class Observer:
 
 
 def _asks_of_machine(program: Any) -> bool:
-    """Libraries run these to count the processors or find a system library, as scikit-learn does."""
-    return os.path.basename(os.fsdecode(program or "")) in ("lscpu", "ldconfig")
+    """Whether a library, and not the lesson, counts the processors or looks for a system library."""
+    if os.path.basename(os.fsdecode(program or "")) not in ("lscpu", "ldconfig"):
+        return False
+    files = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe()))
+    return is_library(next((each for each in files if not each.startswith(_PASS_COMMANDS_ON)), ""))
 
 
 def _leaves_files_to_python(file: str) -> bool:

@@ -13,36 +13,30 @@ from pathlib import Path
 from gaai.runtime import services
 from gaai.runtime.events import Paused, Reached
 from gaai.runtime.executor import Journal
-from gaai.runtime.job import NOT_RESUMED, Job, Order
+from gaai.runtime.job import NOT_RESUMED, SLOW_SECONDS, Job, Order
 from gaai.runtime.libraries import is_library
 from gaai.runtime.observing.observer import Observer
-from gaai.runtime.overlay import lay_over_again
+from gaai.runtime.overlay import lay_over_again, uncovered
 from gaai.runtime.session import current
 from gaai.runtime.states import obstacles
 from gaai.runtime.states.obstacles import Obstacle
 from gaai.runtime.states.saved_files import SavedFiles, written_in
 
-SLOW_SECONDS = 0.5
-_NO_FORK = "this system can't copy a process safely"
-
 
 class Pauser:
-    """Make it before any of the lesson's code runs. Each state goes to the worker through `control`."""
+    """Make it before any of the lesson's code runs. Each state goes to the worker through `control`.
+
+    `number` is the journal's descriptor.
+    """
 
     _began: float
     _step_began: float
 
     def __init__(
-        self,
-        order: Order,
-        control: socket.socket | None,
-        journal: Journal,
-        journal_number: int,
-        observer: Observer,
-        original_prefix: str,
+        self, order: Order, control: socket.socket | None, journal: Journal, number: int, observer: Observer
     ) -> None:
-        self._control, self._journal, self._journal_number = control, journal, journal_number
-        self._observer, self._original_prefix = observer, original_prefix
+        self._control, self._observer = control, observer
+        self._journal, self._journal_number = journal, number
         self._own = obstacles.descriptors() if control else set()
         self._begin(order)
 
@@ -68,7 +62,7 @@ class Pauser:
             self.report()
         if self._order.plan.seconds and done == self._order.plan.shared:
             with self._observer.unobserved():
-                Path(f"{self._original_prefix}{self._order.attempt_began}").touch()
+                Path(uncovered(self._order.attempt_began)).touch()
         self._step_began = time.monotonic()
         return self._order.job
 
@@ -80,14 +74,13 @@ class Pauser:
     def _tell_reached(self) -> None:
         observed = self._observer.report()
         inputs = {each: was for each, was in observed.inputs.items() if not is_library(each.path)}
-        temporary = list(self._observer.temporary)
-        self._journal.tell(Reached(self._journal.mark(), replace(observed, inputs=inputs), temporary))
+        self._journal.tell(Reached(self._journal.mark(), replace(observed, inputs=inputs)))
 
     def _keep(self, paused: Paused) -> None:
         """Leave a state behind. This returns once in this process, and once in each run that is resumed."""
         job, observer = self._order.job, self._observer
         if sys.platform != "linux" or self._control is None:
-            raise Obstacle(_NO_FORK)
+            raise Obstacle("this system can't copy a process safely")
         if observer.knows_a_service():
             raise Obstacle("the lesson has used a service, which starts anew for each run")
         obstacles.prepare_for_fork(self._states)
@@ -95,11 +88,10 @@ class Pauser:
         memory = int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
         if memory > self._room:
             raise Obstacle("it would pass the limit of memory")
-        assert job.workspace
-        written = written_in(job.workspace, self._original_prefix, self._began_for_files)
+        written = written_in(job.workspace, self._began_for_files)
         folder = job.workspace.states / os.urandom(8).hex()
         paths, cwd = [*written, *map(Path, observer.temporary_outside())], os.getcwd()
-        saved = SavedFiles(paths, Path(f"{self._original_prefix}{folder}"), self._room - memory)
+        saved = SavedFiles(paths, Path(uncovered(folder)), self._room - memory)
         held, waiting = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with held, waiting:
             for end in (held, waiting):
@@ -126,10 +118,10 @@ class Pauser:
 
     def _wait(self, waiting: socket.socket) -> Order:
         """Be a state until the worker lets go of it or dies. Each order returns in a new copy."""
-        if sys.platform != "linux" or self._control is None:
-            raise Obstacle(_NO_FORK)
-        nowhere, control = os.open(os.devnull, os.O_WRONLY), self._control.fileno()
-        for number in (1, 2, control, self._journal_number):  # or their readers would wait for more
+        assert sys.platform == "linux" and self._control
+        channels = 1, 2, self._control.fileno(), self._journal_number
+        nowhere = os.open(os.devnull, os.O_WRONLY)
+        for number in channels:  # or their readers would wait for more
             os.dup2(nowhere, number)
         os.close(nowhere)
         while True:
@@ -141,11 +133,9 @@ class Pauser:
             for number in given:
                 os.close(number)
             waiting.send(b"%d" % pid)
-        order: Order = pickle.loads(Path(self._original_prefix + os.fsdecode(path)).read_bytes())
-        journal = os.open(f"{self._original_prefix}{order.journal}", os.O_WRONLY)
-        for new, number in zip(
-            (given[0], *given, journal), (1, 2, control, self._journal_number), strict=True
-        ):
+        order: Order = pickle.loads(Path(uncovered(os.fsdecode(path))).read_bytes())
+        journal = os.open(uncovered(order.journal), os.O_WRONLY)
+        for new, number in zip((given[0], *given, journal), channels, strict=True):
             os.dup2(new, number, inheritable=number <= 2)
         for number in (*given, journal):
             os.close(number)
@@ -154,11 +144,10 @@ class Pauser:
     def _resume(self, order: Order, saved: SavedFiles) -> None:
         job = replace(order.job, checkout=current.checkout)  # which knows what has been used of it
         self._begin(replace(order, job=job))
-        assert job.workspace
         saved.restore()
         if not job.workspace.copied_at:
             lay_over_again(job.workspace)
-        self._observer.follow(job)
+        self._observer.job = job
         services.connect(job)
         # The lesson may have changed a value that it has read.
         current.values = job.values | {

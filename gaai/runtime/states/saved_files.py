@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from gaai.runtime.observing.fingerprints import Input, last_change
+from gaai.runtime.overlay import uncovered
 from gaai.runtime.states.obstacles import Obstacle
 from gaai.runtime.workspace import Workspace, remove, status
 
@@ -28,8 +29,7 @@ class SavedFiles:
         for number, (path, parent) in enumerate(self._paths):
             if path.parent.resolve() != parent:  # a new link may lead to the author's own files
                 raise Obstacle(f"{path.parent} has moved")
-            if status(path):
-                remove(path)
+            remove(path)
             self._copy(self._folder / str(number), path)
 
     def _copy(self, path: Path, copy: Path) -> None:
@@ -51,13 +51,13 @@ class SavedFiles:
         shutil.copystat(path, copy, follow_symlinks=False)
 
 
-def written_in(workspace: Workspace, original_prefix: str, since: int) -> Iterator[Path]:
+def written_in(workspace: Workspace, since: int) -> Iterator[Path]:
     """The paths that hold all that a run has changed in its workspace. It began at `since`."""
     for number, folder in enumerate(workspace.folders):
         if workspace.copied_at:
             yield from _changed(folder, workspace.private(folder), workspace.copied_at, since)
         else:
-            yield Path(f"{original_prefix}{workspace.scratch}/upper{number}")
+            yield Path(uncovered(workspace.scratch), f"upper{number}")
 
 
 def _changed(folder: Path, copy: Path, copied_at: int, since: int) -> Iterator[Path]:
