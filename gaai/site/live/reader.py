@@ -22,12 +22,10 @@ from gaai.errors import GaaiError
 from gaai.files import PACKAGE
 from gaai.render import rich
 from gaai.render.views import render_view, templates
-from gaai.runtime import asking
+from gaai.runtime import browser
+from gaai.runtime.attempts import own_cells
 from gaai.runtime.blame import cell_file
-from gaai.runtime.blocking_loop import use_blocking_loops
-from gaai.runtime.bytecode import share_bytecode
-from gaai.runtime.events import Ended, Failed, Finished, Observed, Started, View
-from gaai.runtime.in_process import MemoryJournal, TooMuchOutput
+from gaai.runtime.events import Ended, Failed, Finished, Started, View
 from gaai.runtime.job import Job
 from gaai.runtime.languages import checks
 from gaai.runtime.outputs.display import adapt_libraries
@@ -35,8 +33,7 @@ from gaai.runtime.redrawing import settled
 from gaai.runtime.session import current
 from gaai.site.live.imports import MissingModules, is_caused_by_import
 from gaai.site.live.mistakes import Gettext, hint, values_seen
-from gaai.site.live.run import Run, own_cells
-from gaai.upstream.lock import Lock
+from gaai.site.live.run import Run
 
 ROOT = Path("/course")
 LESSON = ".lesson"  # in a lesson's archive: its job, and the folders on its import path
@@ -52,7 +49,7 @@ class Reply:
     `cells` are those that an error passed through. Pyodide may have packages for the `missing` modules.
     """
 
-    journal: MemoryJournal
+    journal: browser.MemoryJournal
     outcome: str = "passed"
     message: str = ""
     hint: str = ""
@@ -75,14 +72,14 @@ class Reply:
 def prepare() -> None:
     """Set up the interpreter of which the snapshot is taken."""
     sys.dont_write_bytecode = True
-    use_blocking_loops()
-    asking.make_sleep_skippable()
+    browser.use_blocking_loops()
+    browser.make_sleep_skippable()
     adapt_libraries(in_ipython=False)
 
 
 def resume(load: Callable[[str], Any], store: Callable[[str, bytes], None]) -> None:
     """Set up a copy of the snapshot. The arguments are JavaScript's, and keep bytecode for all copies."""
-    share_bytecode(lambda key: (array := load(key)) and array.to_bytes(), store)
+    browser.share_bytecode(lambda key: (array := load(key)) and array.to_bytes(), store)
     sys.meta_path.append(_missing)
 
 
@@ -126,17 +123,17 @@ def answer(
         asks(_reply(job, asked["labels"], "asking").for_page())
 
     is_typed = "answers" in asked and not own_cells(job)[0].stdin
-    _run.finish(job, send, asking.typed_lines(asked["answers"], skip, ask) if is_typed else None)
+    _run.finish(job, send, browser.typed_lines(asked["answers"], skip, ask) if is_typed else None)
     return _reply(job, asked["labels"], "passed")
 
 
 def _reply(job: Job, labels: dict[str, str], outcome: str) -> Reply:
     reply, error = Reply(_run.journal, outcome), _run.error
-    reply.journal.tell(Ended(Observed(), Lock(""), []))
+    reply.journal.tell(Ended())
     reply.import_failed = is_caused_by_import(error)
     reply.missing = _missing.wanted(import_failed=reply.import_failed)
     reply.html = "".join(_output_html(reply, [cell.name for cell in own_cells(job)], labels))
-    if isinstance(error, TooMuchOutput):
+    if isinstance(error, browser.TooMuchOutput):
         reply.outcome = "flooded"
     elif error is not None:
         _explain(error, job, reply, lambda english: labels.get(english, english))

@@ -6,11 +6,11 @@ from itertools import islice
 from typing import Any
 
 from gaai.errors import GaaiError, Unavailable
-from gaai.runtime.attempts import attempt
-from gaai.runtime.blame import Blame, Place
-from gaai.runtime.events import Finished, Rules
+from gaai.runtime.attempts import attempt, own_cells, set_up
+from gaai.runtime.blame import Blame
+from gaai.runtime.browser import MemoryJournal, run_here
+from gaai.runtime.events import Finished, Rules, Started
 from gaai.runtime.executor import Step
-from gaai.runtime.in_process import MemoryJournal, run_here
 from gaai.runtime.job import Cell, Job
 from gaai.runtime.languages.cells import Cells
 from gaai.runtime.languages.keyboard import type_lines
@@ -19,18 +19,13 @@ from gaai.site.live.imports import leading_imports
 _STREAMED = 20_000
 
 
-def own_cells(job: Job) -> tuple[Cell, ...]:
-    """The live cell that an attempt ends with, or the starter and its check. The others are its set-up."""
-    return job.cells[-2 if job.cells[-1].role == "check" else -1 :]
-
-
 @dataclass
 class _ErrorKeeper(Blame):
     """It keeps the exception that ended a run."""
 
     error: BaseException | None = None
 
-    def problems(self, error: BaseException, step: Place | None) -> list[GaaiError]:
+    def problems(self, error: BaseException, step: Started | None) -> list[GaaiError]:
         is_own = any(cell.name == getattr(step, "name", "") for cell in own_cells(self.job))
         if is_own or not isinstance(error, Unavailable):
             self.error = error
@@ -60,11 +55,11 @@ class Run:
 
     def is_ready_for(self, job: Job) -> bool:
         imported = list(islice(leading_imports(job.cells), len(self._imported or ())))
-        return imported == self._imported and _set_up(job)[: len(self._done)] == self._done
+        return imported == self._imported and set_up(job)[: len(self._done)] == self._done
 
     def go_ahead(self, job: Job) -> bool:
         """Run the next cell of the set-up; or at last, the imports that all other code comes after."""
-        if self.error is None and self._done != _set_up(job):
+        if self.error is None and self._done != set_up(job):
             self._advance(job, len(self._done) + 1)
             return True
         if self.error is None:
@@ -81,7 +76,7 @@ class Run:
 
     def finish(self, job: Job, send: Callable[[str], None], typed: Iterable[str] | None) -> None:
         """Run all that is left. The reader's own cells read `typed`, and `send` hears them print."""
-        self._advance(job, len(_set_up(job)))
+        self._advance(job, len(set_up(job)))
         self._send = send
         if typed is not None:
             type_lines(typed)
@@ -97,7 +92,3 @@ class Run:
         if self._send and self._sent < _STREAMED:
             self._send(text[:_STREAMED])
             self._sent += len(text)
-
-
-def _set_up(job: Job) -> tuple[Cell, ...]:
-    return job.cells[: -len(own_cells(job))]
