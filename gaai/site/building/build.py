@@ -38,6 +38,7 @@ from gaai.site.building.page_screening import PageScreening
 from gaai.site.building.predictable import is_predictable, why_not_reused
 from gaai.site.building.site_page import SitePage
 from gaai.site.building.theming import Theming
+from gaai.site.charts import check_charts
 from gaai.site.complaints import complaints
 from gaai.site.languages import labels_for
 from gaai.site.links import PageLinks
@@ -138,7 +139,9 @@ class SiteBuild:
 
     def check_diagrams(self, names: Iterable[str]) -> None:
         """Call this once these pages have their content."""
-        check_diagrams(self.config, self.publication, {name: self.pages[name].page for name in names})
+        pages = {name: self.pages[name].page for name in names}
+        check_diagrams(self.config, self.publication, pages)
+        check_charts(self.publication, pages)
 
     def prepare_theme(self, env: jinja2.Environment, files: Files) -> None:
         """All pages have their content, and are about to be put into the theme."""
