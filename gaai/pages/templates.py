@@ -102,7 +102,7 @@ class _NotingLoader(jinja2.BaseLoader):
         uses = current_page.get().uses
         uses.cacheable &= isinstance(self._loader, jinja2.FileSystemLoader)
         for folder in getattr(self._loader, "searchpath", ()):
-            uses.note(f"{folder}/{template}")
+            uses.quote(f"{folder}/{template}")
         source, *rest = self._loader.get_source(environment, template)
         return source.removeprefix("\ufeff"), *rest
 

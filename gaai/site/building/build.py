@@ -34,8 +34,8 @@ from gaai.site.building.diagram_check import check_diagrams
 from gaai.site.building.expander import Expander
 from gaai.site.building.named_files import NamedFiles
 from gaai.site.building.page_cache import PageCache, RenderedPage
-from gaai.site.building.page_screening import PageScreening
 from gaai.site.building.predictable import is_predictable, why_not_reused
+from gaai.site.building.screening import PageScreening
 from gaai.site.building.site_page import SitePage
 from gaai.site.building.theming import Theming
 from gaai.site.charts import check_charts
@@ -230,7 +230,7 @@ class SiteBuild:
         page, config, finishing = entry.page, self.config, self._finishing
         finishing.has_stray_quiz = False
         finishing.formulas = Formulas(self.publication.course.settings.tex_macros)
-        finishing.relink, self._snippets.note = entry.links.relink, entry.rendered.uses.note
+        finishing.relink, self._snippets.note = entry.links.relink, entry.rendered.uses.quote
         if render := patches.class_render(page):
             finishing.stray_cell = None
             render(page, config, entry.links)

@@ -144,9 +144,8 @@ class PageCache:
             return _digest([(step.output.figures, step.skipped) for step in self._publication.steps_of(name)])
 
         found = {("lesson", name): figures(name) if name in lessons else None for name in uses.lessons}
-        ignored = privacy_of(self._publication.course).ignored  # a page may not show such a file
-        for path in map(Path, opened_files(uses.files)):
-            found["ignored", str(path)] = str(path in ignored or path.resolve() in ignored)
+        for path in opened_files(uses.files):  # a page may not show one that git ignores
+            found["ignored", path] = str(privacy_of(self._publication.course).is_ignored(Path(path)))
         return found | {
             ("variable", name): self._expander.variable_digest(name)
             for name in {*uses.variables, "source", "progress"}
