@@ -11,10 +11,8 @@ import jinja2
 from gaai.engine.source.chunks import MARGIN, Chunk, chunks, continued, whole_lines, without_commented_fences
 from gaai.engine.source.fences import read_fence
 from gaai.errors import Mistake
-from gaai.pages.captions import last_caption
-from gaai.pages.cells import by_role, cell_markdown
+from gaai.pages.cells import by_role, cell_markdown, last_caption, with_label
 from gaai.pages.cog_blocks import CogBlocks
-from gaai.pages.exercise_labels import with_label
 from gaai.pages.foreign import with_foreign_cells_as_code
 from gaai.pages.literals import hide_literals, reveal, with_formulas_as
 from gaai.pages.macros import PageMacros

@@ -22,10 +22,9 @@ from gaai.pages.marking import with_marks
 from gaai.pages.markup import as_markdown
 from gaai.pages.renderer import Renderer
 from gaai.pages.uses import Uses
-from gaai.render.extension import Finishing
 from gaai.render.html import HtmlRenderer
 from gaai.render.maths.page import Formulas
-from gaai.render.page import finish_page
+from gaai.render.page import Finishing, finish_page
 from gaai.render.prose import whole_contents
 from gaai.runtime.observing.fingerprints import Input
 from gaai.site.building import patches
