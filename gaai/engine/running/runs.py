@@ -156,17 +156,14 @@ class LessonRunner:
             with self._services.of(self._course, lesson) as services:
                 masks = [*services.masks, *self._course.settings.masks, *lesson.options.masks]
                 served = replace(job, services=services.addresses)
-                log, paths = resumer.run(
-                    served, heard=lambda log, paths: tell(so_far(lesson, served, log, [*paths, *masks]))
-                )
-                result = services.amend(to_result(lesson, served, log, [*paths, *masks]))
+                log = resumer.run(served, heard=lambda log: tell(so_far(lesson, served, log, masks)))
+                result = services.amend(to_result(lesson, served, log, masks))
             result = replace(with_advice(result, self._variables), real_hosts=self._is_real)
             if self._tries_live_cells and not (is_repeat or result.problems):
                 ended = replace(result, running=True)
-                attempt = partial(self.attempt, lesson, resumer, heard=lambda *_: tell(ended))
+                attempt = partial(self.attempt, lesson, resumer, heard=lambda _: tell(ended))
                 result = with_trials(result, replace(job, linked=()), attempt)
             result = self._privacy.screened(resumer.explained(result))
-            resumer.is_complete = not result.problems
             # A build may take a result from the cache, and builds never rest on a state.
             if self._cache and not (is_repeat or resumer.has_resumed):
                 self._cache.store(result, job)
@@ -179,9 +176,9 @@ class LessonRunner:
 
         It takes the options of `Resumer.run`.
         """
-        log, paths = resumer.run(job, shared, **options)
+        log = resumer.run(job, shared, **options)
         job = replace(job, timeout=options.get("seconds") or job.timeout)
-        return to_result(lesson, job, log, [*paths, *self._course.settings.masks, *lesson.options.masks])
+        return to_result(lesson, job, log, [*self._course.settings.masks, *lesson.options.masks])
 
     def _frozen(self, lesson: Lesson) -> Result:
         """Its comparison brings in the accepted outputs. Stored ones take the path of any run's."""

@@ -97,7 +97,7 @@ class Worker:
 
     def _log(self, order: Order, ending: Exit) -> RunLog:
         printed = ending.printed.decode(errors="backslashreplace")
-        return RunLog(list(_events(order.journal)), printed.split(self._mark), ending)
+        return RunLog(list(_events(order.journal)), printed.split(self._mark), ending, order.job.workspace)
 
 
 class Workers:
