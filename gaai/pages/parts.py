@@ -9,12 +9,11 @@ from gaai.engine.checking.privacy import privacy_of
 from gaai.engine.source import marks
 from gaai.engine.source.readers.reader import SHOWN, Box, Listing, Part, Prose, Shown
 from gaai.errors import GaaiError, Mistake, gathering
-from gaai.pages.captions import with_caption
+from gaai.pages.cells import with_output
 from gaai.pages.literals import with_formulas_as
 from gaai.pages.macros import PageMacros
 from gaai.pages.marking import notebook_prose
 from gaai.pages.markup import fenced
-from gaai.pages.panels import described, panels
 from gaai.pages.values import as_text, with_values_as_tex
 from gaai.runtime.job import Cell
 from gaai.runtime.languages.table import language_of
@@ -79,12 +78,7 @@ class PartsPage:
     def _cell(self, cell: Cell) -> str:
         macros = self._macros
         code = "" if cell.hide in ("code", "all") else fenced(cell.code, language_of(cell).lexer(cell.code))
-        step = described(macros.step(cell.name), cell.alts)
-        if cell.panels or cell.columns:
-            output = panels(cell, step, macros)
-        else:
-            output = macros.output(cell.name, step, hidden=cell.hide in ("output", "all"))
-        code, output = with_caption(cell, step, code, output)
+        code, output = with_output(cell, macros.step(cell.name), code, macros)
         if cell.fold == "all":
             return _folded(macros.gettext("Code and output"), f"{code}\n\n{output}")
         code = _folded(macros.gettext("Code"), code) if cell.fold == "code" else code
