@@ -13,7 +13,7 @@ _NAME = re.compile(
     r"KEYS?(?![A-Z])|TOKEN(?!I)|SECRET|PASSW|PASSPHRASE|CREDENTIAL|COOKIE|WEBHOOK|CONNECTION_?STRING"
     r"|(?<![A-Z])(PASS|(?<=.)PWD|PAT|AUTH|AUTHORIZATION|DSN|JWT)(?![A-Z])|^GIT_CONFIG_(COUNT|VALUE)"
 )
-_SURELY = re.compile("PASS|PWD|SECRET|TOKEN$|API_?KEY|PAT$")
+SURE_NAME = re.compile("PASS|PWD|SECRET|TOKEN$|API_?KEY|PAT$")
 # Such a variable says where a credential is, or how it is used.
 _ABOUT_ONE = re.compile(
     r"_(FILE|PATH|DIR|HOME|SOCK|MODE|TYPE|METHOD|PROVIDER|BACKEND|ALGORITHM|NAME|USER|USERNAME|HEADER"
@@ -161,7 +161,7 @@ def _is_worth_hiding(name: str, value: str) -> bool:
         return True
     if _ABOUT_ONE.search(name.upper()) or _STOCK.fullmatch(value):
         return False
-    return bool(_SURELY.search(name.upper())) or not _WORDS.fullmatch(value)
+    return bool(SURE_NAME.search(name.upper())) or not _WORDS.fullmatch(value)
 
 
 def _is_one(name: str, value: str) -> bool:

@@ -9,7 +9,7 @@ import html
 import json
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
@@ -69,7 +69,6 @@ _OTHER_DATA = re.compile(
     re.VERBOSE,
 )
 _HASH_NAMED = re.compile(r"hash|digest|\bsha-?\d|\bmd5")
-_CERTAIN_VARIABLE = re.compile(r"PASS|PWD|SECRET|TOKEN$|API_?KEY|PAT$", re.IGNORECASE)
 _SHORTEST_DECLARED = 4
 _CUTS = ("...", "…", "\n")
 
@@ -129,9 +128,13 @@ class Secrets:
 
     def hide(self, text: str, kind: Kind = "prose") -> str:
         """The text with `<secret>` in the place of each. It keeps its number of lines."""
+        return self.rewrite(text, lambda secret: HIDDEN + "\n" * secret.count("\n"), kind)
+
+    def rewrite(self, text: str, replace: Callable[[str], str], kind: Kind = "prose") -> str:
+        """The text with `replace(secret)` in the place of each."""
         parts, position = [], 0
         for each in self.find(text, kind):
-            parts += [text[position : each.start], HIDDEN, "\n" * text.count("\n", each.start, each.end)]
+            parts += [text[position : each.start], replace(text[each.start : each.end])]
             position = each.end
         return "".join([*parts, text[position:]])
 
@@ -149,7 +152,7 @@ def in_environment(declared: Collection[str] = (), plain: Collection[str] = ()) 
         elif name in plain:
             continue
         else:
-            is_certain = bool(_CERTAIN_VARIABLE.search(name))
+            is_certain = bool(credentials.SURE_NAME.search(name.upper()))
             values = {
                 each
                 for each in credentials.in_variables({name: value})
@@ -283,10 +286,7 @@ def _forms(value: str) -> set[str]:
     escaped = [repr(value)[1:-1], repr(data)[2:-1], html.escape(value), html.escape(value, quote=False)]
     escaped.append(json.dumps(value, ensure_ascii=False)[1:-1])
     escaped += [data.hex()] if len(data) >= 9 else []
-    return {value, *lines, *escaped, *credentials.forms([value]), *_in_base64(data)}
-
-
-def _in_base64(data: bytes) -> Iterable[str]:
-    """What stands before a value decides how it is encoded, and there are three ways."""
+    # What stands before a value decides how base 64 encodes it, and there are three ways.
     parts = (data[skipped:] for skipped in range(3))
-    return [base64.b64encode(part[: len(part) // 3 * 3]).decode() for part in parts if len(part) >= 9]
+    escaped += [base64.b64encode(part[: len(part) // 3 * 3]).decode() for part in parts if len(part) >= 9]
+    return {value, *lines, *escaped, *credentials.forms([value])}

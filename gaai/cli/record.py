@@ -50,13 +50,14 @@ def record(
     lock = course.scratch() / "record.lock"
 
     def run(address: str | None = None) -> list[GaaiError]:
-        results = run_lessons(course, lessons, real_hosts=address, services=services)
-        if services and not with_hosts:
-            problems = services.hindrances(results)
-        else:
-            problems = [problem for result in results for problem in (*result.problems, *result.skipped)]
+        problems: list[GaaiError] = []
+        for result in run_lessons(course, lessons, real_hosts=address, services=services):
+            problems += result.problems
+            # A step that was skipped would be missing from the recording.
+            if with_hosts or (services and services.are_used_by(result.lesson.id)):
+                problems += result.skipped
         if services:
-            problems += services.secrets() + ([] if allow_errors else services.failures())
+            problems += services.refusals(allow_errors=allow_errors)
         return problems
 
     if with_hosts:

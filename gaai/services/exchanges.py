@@ -4,14 +4,12 @@ import base64
 import re
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
-from pathlib import Path
 from typing import ClassVar, Self
 
 from pydantic import BaseModel, field_validator
 
 from gaai.services import store
 from gaai.services.loopback import escaped
-from gaai.services.program import Program
 
 _OF_LINES = ("text/event-stream", "application/x-ndjson", "application/jsonl")
 
@@ -108,6 +106,13 @@ class HttpExchange(BaseModel, frozen=True):
     reply: HttpReply | None = None
 
 
+class Program(BaseModel, frozen=True):
+    """The digest of each of a service's `settings`, and of each of its `files`, by its path in the course."""
+
+    settings: dict[str, str]
+    files: dict[str, str] = {}
+
+
 class ServiceRecording(store.Document):
     """`concurrent`: the lesson sent requests at the same time, so only equal ones have an order.
 
@@ -123,11 +128,6 @@ class ServiceRecording(store.Document):
         """The file's content."""
         content = self.model_dump(mode="json", exclude={"version", "provenance"}, exclude_defaults=True)
         return store.dump(self.provenance, content, version=self.version)
-
-
-def file_of(service: str, lesson: str) -> Path:
-    """Where a recording lies in the folder of recordings."""
-    return Path(service, f"{lesson}.json")
 
 
 def lines_of(piece: bytes) -> list[bytes]:

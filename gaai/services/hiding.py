@@ -8,13 +8,12 @@ import html
 import itertools
 import json
 import re
-from collections.abc import Callable, Iterable
 from urllib.parse import quote
 
 from gaai import credentials
 from gaai.redaction import HIDDEN, Secrets
-from gaai.services.protocol.content import as_bytes, as_text, packed, unpacked
-from gaai.services.protocol.fields import FieldRewriter
+from gaai.services.fields import FieldRewriter
+from gaai.services.protocol import as_bytes, as_text, packed, unpacked
 
 STAND_IN = re.compile(r"gaai-stand-in-\d+")
 _SENTENCE = re.compile(r"[A-Z]\D* \D*[.?]")
@@ -27,9 +26,9 @@ class Hider:
     The course's `gate` finds those that no field names.
     """
 
-    def __init__(self, name: str, address: str, secrets: Iterable[str], gate: Secrets) -> None:
+    def __init__(self, name: str, address: str, gate: Secrets) -> None:
         self.placeholder = f"http://{name}.invalid"
-        self.secrets = frozenset(secrets)
+        self.secrets: frozenset[str] = frozenset()
         self.asked = FieldRewriter(self._as_secret, self._without_credentials, in_request=True)
         self._host, self._own = self.placeholder.removeprefix("http://"), address.removeprefix("http://")
         self._addresses = {self._own: self._host, self._own.replace(":", "%3A"): f"encoded.{self._host}"}
@@ -57,9 +56,13 @@ class Hider:
         """Whether the author has said that this is no secret."""
         return value in self._gate.examples
 
+    def add_headers(self, headers: dict[str, str]) -> None:
+        """From now on, hide the credentials in these headers of a request."""
+        self.secrets |= {each for each in credentials.in_headers(headers) if not self._is_public(each)}
+
     def request_text(self, text: str) -> str:
         """A part of a request as a recording keeps it, once its fields have gone through `asked`."""
-        return self._through_gate(self.text(text), self._as_secret)
+        return self._gate.rewrite(self.text(text), self._as_secret)
 
     def reply_text(self, text: str, *, is_error: bool = False) -> str:
         """A part of a reply as a recording keeps it."""
@@ -73,9 +76,8 @@ class Hider:
             return self._handed_out(value)
 
         def hidden(text: str) -> str:
-            return self._through_gate(
-                FieldRewriter(field, self._without_credentials).text(self.text(text)), self._handed_out
-            )
+            text = FieldRewriter(field, self._without_credentials).text(self.text(text))
+            return self._gate.rewrite(text, self._handed_out)
 
         before = len(self._real)
         text = hidden(text)
@@ -127,11 +129,6 @@ class Hider:
         encoded = as_text(data).replace(f"encoded.{self._host}", self._own.replace(":", "%3A"))
         return as_bytes(encoded.replace(self._host, self._own))
 
-    def headers_for_lesson(self, lines: Iterable[str]) -> list[tuple[str, str]]:
-        """Recorded headers, with this run's address."""
-        parts = (self.for_lesson(line.encode()).decode().partition(": ") for line in lines)
-        return [(name, value) for name, _, value in parts]
-
     def _without_credentials(self, text: str) -> str:
         text = credentials.hide(text, self.secrets)
         stand_ins = self._stand_ins()
@@ -140,8 +137,11 @@ class Hider:
                 text = text.replace(real, stand_ins[real])
         return text
 
+    def _is_public(self, value: str) -> bool:
+        return bool(STAND_IN.search(value)) or self.is_example(value)
+
     def _as_secret(self, value: str) -> str:
-        if STAND_IN.search(value) or value == HIDDEN or self.is_example(value):
+        if value == HIDDEN or self._is_public(value):
             return value
         self._sent.add(value)
         self.just_hidden.add(value)
@@ -151,18 +151,11 @@ class Hider:
         return HIDDEN
 
     def _handed_out(self, value: str) -> str:
-        if HIDDEN in value or STAND_IN.search(value) or self.is_example(value):
+        if HIDDEN in value or self._is_public(value):
             return value
         if self._gate.find_known(value) or self.text(value) == HIDDEN:
             return HIDDEN
         return self._stand_ins().get(value) or self.stand_in(value)
-
-    def _through_gate(self, text: str, replace: Callable[[str], str]) -> str:
-        parts, position = [], 0
-        for found in self._gate.find(text):
-            parts += [text[position : found.start], replace(text[found.start : found.end])]
-            position = found.end
-        return "".join([*parts, text[position:]])
 
     def _stand_ins(self) -> dict[str, str]:
         """The latest stand-in of each real value."""

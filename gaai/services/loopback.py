@@ -19,9 +19,6 @@ import httpx
 LOOPBACK = "127.0.0.1"
 _LONGEST_HEAD = 1_000_000
 
-# Given a POST's path and body, the reply's body; None closes the connection without a reply.
-Answer = Callable[[str, Any], object]
-
 
 def address(port: int) -> str:
     """The URL of a port."""
@@ -53,13 +50,23 @@ def refusing_port() -> Iterator[int]:
         yield port
 
 
-class Call:
-    """A request of any method: its `command`, `path`, `headers` and `body`. Unanswered, it is hung up on."""
+class Call(socketserver.StreamRequestHandler):
+    """A connection with its latest request: a `method`, a `path`, `headers` and a `body`.
 
-    def __init__(self, client: "_Client", head: h11.Request, body: bytes) -> None:
-        self._client = client
-        self.command, self.path, self.body = head.method.decode(), head.target.decode(), body
-        self.headers = httpx.Headers(head.headers.raw_items(), encoding="latin-1")
+    It hangs up on a request that is left unanswered.
+    """
+
+    server: "_Server"
+    disable_nagle_algorithm = True
+
+    def handle(self) -> None:
+        self._http = h11.Connection(h11.SERVER, max_incomplete_event_size=_LONGEST_HEAD)
+        with suppress(ConnectionError):
+            while self._read_request():
+                self.server.answer(self)
+                if self._http.our_state is not h11.DONE:
+                    return
+                self._http.start_next_cycle()
 
     def reply(self, status: int, headers: Iterable[tuple[str, str]], body: bytes) -> None:
         """Send a whole reply."""
@@ -71,57 +78,42 @@ class Call:
     def stream(self, status: int, headers: Iterable[tuple[str, str]], pieces: Iterable[bytes]) -> None:
         """Send each piece as it comes."""
         raw = [(name.encode(), value.encode("latin-1").strip()) for name, value in headers]
-        self._client.send(h11.Response(status_code=status, headers=raw, reason=responses.get(status, "")))
+        self._send(h11.Response(status_code=status, headers=raw, reason=responses.get(status, "")))
         for piece in filter(None, pieces):
-            self._client.send(h11.Data(piece))
-        self._client.send(h11.EndOfMessage())
+            self._send(h11.Data(piece))
+        self._send(h11.EndOfMessage())
 
     def may_get_a_body(self, status: int) -> bool:
         """Whether a reply of this status has one (RFC 9112, 6.3)."""
-        return self.command != "HEAD" and status not in (204, 304)
+        return self.method != "HEAD" and status not in (204, 304)
 
     def is_abandoned(self, patience: float = 0) -> bool:
         """Whether the client has hung up, or does so within these seconds."""
-        connection = self._client.connection
         try:
             with selectors.DefaultSelector() as selector:
-                selector.register(connection, selectors.EVENT_READ)
-                return bool(selector.select(patience)) and not connection.recv(1, socket.MSG_PEEK)
+                selector.register(self.connection, selectors.EVENT_READ)
+                return bool(selector.select(patience)) and not self.connection.recv(1, socket.MSG_PEEK)
         except (OSError, ValueError):
             return True
 
-
-class _Client(socketserver.StreamRequestHandler):
-    """One connection, whose requests are answered in turn."""
-
-    server: "_Server"
-    disable_nagle_algorithm = True
-
-    def handle(self) -> None:
-        self._http = h11.Connection(h11.SERVER, max_incomplete_event_size=_LONGEST_HEAD)
-        with suppress(ConnectionError):
-            while call := self._next_call():
-                self.server.answer(call)
-                if self._http.our_state is not h11.DONE:
-                    return
-                self._http.start_next_cycle()
-
-    def send(self, event: h11.Event) -> None:
+    def _send(self, event: h11.Event) -> None:
         self.wfile.write(self._http.send(event) or b"")
 
-    def _next_call(self) -> Call | None:
+    def _read_request(self) -> bool:
         try:
             if not isinstance(head := self._next_event(), h11.Request):
-                return None
+                return False
             if self._http.they_are_waiting_for_100_continue:
-                self.send(h11.InformationalResponse(status_code=100, headers=[], reason="Continue"))
+                self._send(h11.InformationalResponse(status_code=100, headers=[], reason="Continue"))
             body = bytearray()
             while isinstance(event := self._next_event(), h11.Data):
                 body += event.data
         except h11.RemoteProtocolError as error:
-            self.send(h11.Response(status_code=error.error_status_hint, headers=[("Content-Length", "0")]))
-            return None
-        return Call(self, head, bytes(body))
+            self._send(h11.Response(status_code=error.error_status_hint, headers=[("Content-Length", "0")]))
+            return False
+        self.method, self.path, self.body = head.method.decode(), head.target.decode(), bytes(body)
+        self.headers = httpx.Headers(head.headers.raw_items(), encoding="latin-1")
+        return True
 
     def _next_event(self) -> object:
         while (event := self._http.next_event()) is h11.NEED_DATA:
@@ -158,15 +150,15 @@ def listening(answer: Callable[[Call], None]) -> Iterator[str]:
             thread.join()
 
 
-def serving(answer: Answer) -> AbstractContextManager[str]:
-    """Serve JSON to POSTs, and yield the URL."""
+def serving(answer: Callable[[str, Any], object]) -> AbstractContextManager[str]:
+    """Serve JSON to POSTs, and yield the URL. `answer` gets the path and the body, and hangs up with None."""
 
     def answer_json(call: Call) -> None:
         try:
             body = json.loads(call.body)
         except ValueError:
             return
-        if call.command == "POST" and (reply := answer(call.path, body)) is not None:
+        if call.method == "POST" and (reply := answer(call.path, body)) is not None:
             call.reply(200, [("Content-Type", "application/json")], json.dumps(reply).encode())
 
     return listening(answer_json)
@@ -177,5 +169,5 @@ class _Server(socketserver.ThreadingTCPServer):
     request_queue_size = 128
 
     def __init__(self, answer: Callable[[Call], None]) -> None:
-        super().__init__((LOOPBACK, 0), _Client)
+        super().__init__((LOOPBACK, 0), Call)
         self.answer = answer

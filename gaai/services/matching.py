@@ -14,12 +14,12 @@ from urllib.parse import quote, unquote_to_bytes
 
 from gaai import credentials
 from gaai.redaction import HIDDEN
+from gaai.services import protocol
 from gaai.services.exchanges import HttpRequest
+from gaai.services.fields import holds_secret
 from gaai.services.hiding import STAND_IN, Hider
 from gaai.services.loopback import Call
-from gaai.services.protocol import content, cookies, headers
-from gaai.services.protocol.content import as_text
-from gaai.services.protocol.fields import holds_secret
+from gaai.services.protocol import as_bytes, as_text
 
 _LONGEST_BODY = 100_000
 _SESSION = re.compile("(?i)sess|sid$|csrf|xsrf")
@@ -58,35 +58,31 @@ class RequestForm:
         return request.model_copy(update={"literals": tuple(sorted(_sha256(each)[:8] for each in literals))})
 
     def _request(self, call: Call) -> HttpRequest:
-        chosen = headers.of_request(call.headers)
-        sent = credentials.in_headers(chosen)
-        self._hider.secrets |= {
-            each for each in sent if not (STAND_IN.search(each) or self._hider.is_example(each))
-        }
+        chosen = protocol.chosen_headers(call.headers)
+        self._hider.add_headers(chosen)
         lines = [
             self._hider.request_text(f"{name}: {self._header(call, name, value)}")
             for name, value in chosen.items()
             if name not in self._overridden
         ]
-        return HttpRequest(
-            method=call.command, path=self._target(call.path), headers=tuple(lines), body=self._body(call)
-        )
+        path, mark, query = re.sub("%[0-9A-Fa-f]{2}", _normal_escape, call.path).partition("?")
+        query = self._hider.asked.form(sorted_query(query.replace("%20", "+")))
+        target = self._hider.request_text(path + mark + query)
+        return HttpRequest(method=call.method, path=target, headers=tuple(lines), body=self._body(call))
 
     def _header(self, call: Call, name: str, value: str) -> str:
         if name == "content-type":
-            return content.normal_media_type(value)
+            return protocol.normal_media_type(value)
         if name == "content-encoding":
-            return ", ".join(content.codings(value)) or "identity"
+            return ", ".join(protocol.codings(value)) or "identity"
         if name == "cookie":
-            pairs = sorted(cookies.sent(call.headers), key=lambda pair: pair[0])
+            pairs = sorted(protocol.cookies(call.headers), key=lambda pair: pair[0])
             return "; ".join(f"{key}={self._cookie(key, each)}" for key, each in pairs)
         if _is_credential(name, value):
             scheme, _, token = value.rpartition(" ")
             if self._is_public(token):
                 return value
-            self._hider.just_hidden.update(
-                _user_and_password(token) if scheme.lower() == "basic" else [token]
-            )
+            self._hider.just_hidden.update(_parts_of_login(scheme, token))
             return HIDDEN
         return self._hider.asked.text(value)
 
@@ -102,17 +98,12 @@ class RequestForm:
         # Any cookie may be a credential. Four digits tell values apart, and are too few to confirm a guess.
         return value if credentials.is_plain(value) else f"<{_sha256(value)[:4]}>"
 
-    def _target(self, target: str) -> str:
-        path, mark, query = re.sub("%[0-9A-Fa-f]{2}", _normal_escape, target).partition("?")
-        query = self._hider.asked.form(sorted_query(query.replace("%20", "+")))
-        return self._hider.request_text(path + mark + query)
-
     def _body(self, call: Call) -> str:
-        body = content.unpacked(call.body, content.codings(call.headers.get("content-encoding", "")))
+        body = protocol.unpacked(call.body, protocol.codings(call.headers.get("content-encoding", "")))
         if body is None:
             return _digest(as_text(call.body))
         content_type = call.headers.get("content-type", "")
-        if content.parameters(content_type)[0].startswith("multipart/") and body:
+        if protocol.parameters(content_type)[0].startswith("multipart/") and body:
             head = f"Content-Type: {content_type}\r\n\r\n".encode("latin-1")
             message = message_from_bytes(head + body, policy=policy.compat32)
             if any(part.defects for part in message.walk()):
@@ -139,13 +130,14 @@ class RequestForm:
         return found
 
     def _part_header(self, name: str, value: str) -> str:
-        value = as_text(content.as_bytes(value))  # the parser reads a file's name as ASCII
-        return content.normal_media_type(value) if name.lower() == "content-type" else value
+        value = as_text(as_bytes(value))  # the parser reads a file's name as ASCII
+        return protocol.normal_media_type(value) if name.lower() == "content-type" else value
 
     def _text(self, text: str, content_type: str) -> str:
-        if content.is_json(content_type):
+        media_type, _ = protocol.parameters(content_type)
+        if media_type.endswith(("/json", "+json")):
             text = _normal_json(text)
-        is_form = content.parameters(content_type)[0] == "application/x-www-form-urlencoded"
+        is_form = media_type == "application/x-www-form-urlencoded"
         rewrite = self._hider.asked.form if is_form else self._hider.asked.text
         return digest_if_unreadable(self._hider.request_text(rewrite(text)))
 
@@ -157,9 +149,10 @@ def _is_credential(name: str, value: str) -> bool:
     return credentials.is_secret(name, value) and not credentials.is_plain(value)
 
 
-def _user_and_password(token: str) -> list[str]:
-    with suppress(ValueError):
-        return as_text(base64.b64decode(token)).split(":", 1)
+def _parts_of_login(scheme: str, token: str) -> list[str]:
+    if scheme.lower() == "basic":
+        with suppress(ValueError):
+            return as_text(base64.b64decode(token)).split(":", 1)
     return [token]
 
 

@@ -9,17 +9,14 @@ import httpx
 from gaai import credentials
 from gaai.errors import GaaiError
 from gaai.redaction import Secrets
-from gaai.services import ServiceFailed, store
+from gaai.services import ServiceFailed, protocol, store, version_1
+from gaai.services.comparing import Varying
 from gaai.services.endpoint import Endpoint
 from gaai.services.exchanges import HttpExchange, HttpReply, HttpRequest, ServiceRecording, lines_of
+from gaai.services.fields import holds_secret, whole_pieces
+from gaai.services.hiding import Hider
 from gaai.services.loopback import Call
-from gaai.services.protocol import content, cookies, headers
-from gaai.services.protocol.content import as_bytes
-from gaai.services.protocol.fields import holds_secret
-from gaai.services.protocol.streams import whole_pieces
 from gaai.services.real import RealService
-from gaai.services.settings import Service
-from gaai.services.varying import Varying
 
 # A client may leave at a stream's last event, an instant before the stream ends.
 _SECONDS_FOR_AN_END = 0.5
@@ -43,15 +40,13 @@ class _Crossing:
 class Passing(Endpoint):
     """The lesson gets each reply just as a replay of `recording()` would give it."""
 
-    def __init__(
-        self, name: str, service: Service, real: RealService, gate: Secrets | None = None, code: str = ""
-    ) -> None:
-        super().__init__(name, service, gate, code)
+    def __init__(self, real: RealService, gate: Secrets, code: str) -> None:
+        super().__init__(real.name, real.service, gate, code)
         self._real = real
         self._crossings: list[_Crossing] = []
         self._waiting: set[Call] = set()
         self._concurrent = False
-        self._replies: list[HttpReply | None] = []
+        self._crossed: list[tuple[_Crossing, HttpReply | None]] = []  # as the lesson left them
         self._cookie_domains: dict[str, str] = {}  # by stand-in
 
     def recording(self, version: int = ServiceRecording.newest) -> ServiceRecording:
@@ -59,12 +54,11 @@ class Passing(Endpoint):
         service, matched = self.service, Varying(self.service.varies).request
         where = credentials.hide(credentials.public(service.command or service.url), self._hider.secrets)
         host = f"Started by gaai as `{where}`." if service.command else f"Running at `{where}`."
-        crossed = list(zip(self._crossings, self._replies, strict=False))
         if self._concurrent:
-            crossed.sort(key=lambda each: matched(each[0].request).model_dump_json())
+            self._crossed.sort(key=lambda each: matched(each[0].request).model_dump_json())
         exchanges = [
             HttpExchange(request=crossing.in_version_1 if version == 1 else crossing.request, reply=reply)
-            for crossing, reply in crossed
+            for crossing, reply in self._crossed
         ]
         provenance = store.Provenance(
             commit="", date=store.today(), host=self._gate.hide(host), note=service.note
@@ -79,12 +73,10 @@ class Passing(Endpoint):
             if crossing.head is None:
                 crossing.done.wait()
 
-    def _secrets(self) -> set[str]:
-        return self._real.secrets()
-
     def _open(self) -> None:
-        started = bool(self.service.command)
-        self._real.start(self._hider.text, lambda base: self._hider.add_address(base, started=started))
+        self._version_1_hider = Hider(self.name, self._address, self._gate)
+        self._hider.secrets = self._version_1_hider.secrets = frozenset(self._real.secrets())
+        self._real.start(self._hider)
 
     def _close(self) -> None:
         if self._opening.locked():
@@ -94,12 +86,11 @@ class Passing(Endpoint):
         try:
             for crossing in self._crossings:
                 crossing.done.wait(_SECONDS_FOR_AN_END if crossing.head else 0)
-            for crossing in self._crossings:
+            for crossing in self._crossings.copy():
                 if crossing.head and not crossing.is_whole:
                     self._hide_again(crossing, crossing.head)
-            self._replies = [crossing.reply() for crossing in self._crossings]
-            if self._crossings and not self._crossings[-1].is_whole:
-                self.unfinished = self._crossings[-1].request
+                self.unfinished = None if crossing.is_whole else crossing.request
+                self._crossed.append((crossing, crossing.reply()))
         finally:
             self._real.close()
 
@@ -109,7 +100,7 @@ class Passing(Endpoint):
             self._waiting.add(call)
         self._await_open()
         with self._lock:
-            crossing = _Crossing(self._form.of(call), self._version_1_form.of(call))
+            crossing = _Crossing(self._form.of(call), version_1.request_of(call, self._version_1_hider))
             self._crossings.append(crossing)
         try:
             self._pass_on(call, crossing)
@@ -125,13 +116,13 @@ class Passing(Endpoint):
 
     def _pass_on(self, call: Call, crossing: _Crossing) -> None:
         target = self._hider.target_for_service(call.path)
-        sent = call.command, target, self._headers_for(call, target), self._body_for(call)
+        sent = call.method, target, self._headers_for(call, target), self._body_for(call)
         with self._real.send(*sent, crossing.request) as (response, chunks):
             head = self._head(call, response, crossing.request)
             if head.is_stream and call.may_get_a_body(head.status):
                 crossing.head = head
                 self._stop_waiting(call)
-                self._stream(call, head, self._pieces(call, chunks, crossing, head))
+                self._send(call, head, self._pieces(call, chunks, crossing, head))
                 return
             body = self._hider.reply_body(b"".join(chunks), is_error=response.is_error)
         self._stop_waiting(call)
@@ -140,47 +131,42 @@ class Passing(Endpoint):
             self._send(call, crossing.head.with_body([body]))
 
     def _headers_for(self, call: Call, target: str) -> httpx.Headers:
-        lines = headers.end_to_end(call.headers)
+        lines = protocol.end_to_end(call.headers)
         if host := self._real.other_host(target):
             # To the client all hosts are one address, so it can't keep its credentials from this one.
-            lines = [
-                (name, value) for name, value in lines if name.lower() not in ("authorization", "cookie")
-            ]
-            if own := [
-                f"{name}={value}" for name, value in cookies.sent(call.headers) if self._goes_to(host, value)
-            ]:
+            lines = [line for line in lines if line[0].lower() not in ("authorization", "cookie")]
+            cookies = protocol.cookies(call.headers)
+            if own := [f"{name}={value}" for name, value in cookies if self._goes_to(host, value)]:
                 lines.append(("Cookie", "; ".join(own)))
-        real = httpx.Headers(
-            [
-                (name.encode(), self._hider.header_for_service(value).encode("latin-1", "replace"))
-                for name, value in lines
-                if name.lower() != "content-length"
-            ],
-            encoding="latin-1",
-        )
-        real["Accept-Encoding"] = ", ".join(content.accepted_codings(call.headers)) or "identity"
+        raw = [
+            (name.encode(), self._hider.header_for_service(value).encode("latin-1", "replace"))
+            for name, value in lines
+            if name.lower() != "content-length"
+        ]
+        real = httpx.Headers(raw, encoding="latin-1")
+        real["Accept-Encoding"] = ", ".join(protocol.accepted_codings(call.headers)) or "identity"
         return real
 
     def _goes_to(self, host: str, cookie: str) -> bool:
         return cookie in self._cookie_domains and f".{host}".endswith(f".{self._cookie_domains[cookie]}")
 
     def _body_for(self, call: Call) -> bytes:
-        applied = content.codings(call.headers.get("content-encoding", ""))
-        body = content.unpacked(call.body, applied) or b""
+        applied = protocol.codings(call.headers.get("content-encoding", ""))
+        body = protocol.unpacked(call.body, applied) or b""
         real = self._hider.body_for_service(body)
-        return call.body if real == body else content.packed(real, applied)
+        return call.body if real == body else protocol.packed(real, applied)
 
     def _head(self, call: Call, response: httpx.Response, request: HttpRequest) -> HttpReply:
-        applied = content.codings(response.headers.get("content-encoding", ""))
-        if unknown := [name for name in applied if name not in content.CODINGS]:
+        applied = protocol.codings(response.headers.get("content-encoding", ""))
+        if unknown := [name for name in applied if name not in protocol.CODINGS]:
             raise ServiceFailed(
                 f"the service {self.name} answered {request} in {unknown[0]}, which was not asked for",
                 mend="have it obey Accept-Encoding",
             )
         lines = [
             self._hider.reply_text(f"{name}: {self._header(response, name.lower(), value)}")
-            for name, value in headers.of_reply(response.headers)
-            if name.lower() != "content-length" or call.command == "HEAD"
+            for name, value in protocol.lasting_headers(response.headers)
+            if name.lower() != "content-length" or call.method == "HEAD"
         ]
         has_length = "content-length" in response.headers and "transfer-encoding" not in response.headers
         response.headers["content-encoding"] = ", ".join(applied)  # httpx knows no x-gzip
@@ -189,9 +175,9 @@ class Passing(Endpoint):
 
     def _header(self, response: httpx.Response, name: str, value: str) -> str:
         if name == "location":
-            return self._real.location(response, value, self._hider.placeholder)
+            return self._real.location(response, value)
         if name == "set-cookie":
-            cookie = cookies.SetCookie.parse(value)
+            cookie = protocol.SetCookie(value)
             stand_in = "" if cookie.deletes else self._hider.stand_in(cookie.value)
             self._cookie_domains[stand_in] = cookie.domain or response.url.host
             return cookie.for_loopback(stand_in, self._real.base_path)
@@ -204,7 +190,8 @@ class Passing(Endpoint):
         for text in whole_pieces(chunks, self._hider.known, lines=head.is_of_lines):
             if call.is_abandoned() and text:
                 raise ConnectionAbortedError
-            for piece in lines_of(as_bytes(self._hider.reply_text(text, is_error=head.status >= 400))):
+            hidden = self._hider.reply_text(text, is_error=head.status >= 400)
+            for piece in lines_of(protocol.as_bytes(hidden)):
                 crossing.body.append(piece)
                 yield piece
         self._hide_again(crossing, head)

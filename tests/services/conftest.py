@@ -1,12 +1,15 @@
 import socket
 import threading
 from contextlib import ExitStack
+from functools import partial
 
 import pytest
 import uvicorn
 
 from gaai.errors import raise_any
 from gaai.redaction import Secrets
+from gaai.services import store
+from gaai.services.exchanges import ServiceRecording
 from gaai.services.passing import Passing
 from gaai.services.playback import Playback
 from gaai.services.real import RealService
@@ -49,7 +52,7 @@ class Bench:
 
     def record(self, lesson):
         real = RealService("shop", self.service, self.folder, {})
-        endpoint = Passing("shop", self.service, real, self.gate, self.code)
+        endpoint = Passing(real, self.gate, self.code)
         seen = self._run(endpoint, lesson)
         self.recording = endpoint.recording()
         (self.folder / "a.json").write_bytes(self.recording.text().encode())
@@ -57,18 +60,9 @@ class Bench:
 
     def replay(self, lesson):
         service = self.service.model_copy(update={"url": "$NOT_SET"})
+        read = partial(store.load, self.folder / "a.json", ServiceRecording)
         return self._run(
-            Playback(
-                "shop",
-                service,
-                self.folder,
-                "a.json",
-                "gaai record",
-                lambda: None,
-                gate=self.gate,
-                code=self.code,
-            ),
-            lesson,
+            Playback("shop", service, self.gate, self.code, read, "a.json", "gaai record"), lesson
         )
 
     def both(self, lesson):

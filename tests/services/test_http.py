@@ -14,7 +14,7 @@ import pytest
 import requests
 
 from gaai.errors import GaaiError
-from gaai.services.protocol.cookies import SetCookie
+from gaai.services.protocol import SetCookie
 from tests.services import released_requests
 from tests.services.plain_server import Answer
 
@@ -124,6 +124,7 @@ def test_what_unusual_clients_send(bench_of):
         ("Expires=Thu Jan  1 00:00:00 2015", True),
         ("Expires=Mon, 01 Jan 1900 00:00:00 GMT", True),
         ("Expires=Fri, 31 Dec 9999 23:59:59 GMT", False),
+        ("Expires=Sun, 17 Aug 292278994 07:12:55 GMT", False),
         ("Expires=never", False),
         ("Max-Age=00", True),
         ("Max-Age=-1; Expires=Fri, 31 Dec 9999 23:59:59 GMT", True),
@@ -134,7 +135,7 @@ def test_what_unusual_clients_send(bench_of):
     ],
 )
 def test_which_cookies_are_deleted(attributes, deletes):
-    assert SetCookie.parse(f"a=b; {attributes}").deletes == deletes
+    assert SetCookie(f"a=b; {attributes}").deletes == deletes
 
 
 def shop_with_sessions(request):

@@ -9,7 +9,7 @@ import pytest
 from gaai.engine import load_course, run_lessons
 from gaai.engine.running.real_services import RealServices
 from gaai.engine.running.service_programs import Snapshot
-from gaai.services.changes import new_failures
+from gaai.services.comparing import Comparison
 from gaai.services.exchanges import HttpExchange, HttpReply, HttpRequest, ServiceRecording
 from tests.throwaway import Throwaway
 
@@ -32,7 +32,8 @@ http.server.HTTPServer(("127.0.0.1", int(sys.argv[1])), Shop).serve_forever()
 def record(course):
     loaded = load_course(course.root)
     services = RealServices(loaded)
-    assert services.hindrances(run_lessons(loaded, loaded.select(["a"]), services=services)) == []
+    (result,) = run_lessons(loaded, loaded.select(["a"]), services=services)
+    assert not (result.problems or result.skipped)
     services.write(["a"], lambda _: None)
     return json.loads(course.read("recordings/shop/a.json"))
 
@@ -202,4 +203,5 @@ def answered(*replies):
     ],
 )
 def test_which_replies_are_worse_than_the_recorded_ones(new, is_worse):
-    assert bool(new_failures(answered(("/a", 200), ("/broken", 500)), answered(*new), [])) == is_worse
+    compared = Comparison(answered(("/a", 200), ("/broken", 500)), answered(*new), [])
+    assert bool(compared.failures()) == is_worse

@@ -9,7 +9,7 @@ import pytest
 import requests
 
 from gaai.errors import GaaiError
-from gaai.services.changes import describe_changes, is_same
+from gaai.services.comparing import Comparison
 from tests.services.shop import PICTURE
 
 
@@ -132,7 +132,7 @@ def test_a_stream_comes_as_it_is_sent_and_may_be_left(bench):
     first = bench.recording
     assert [each.reply.unfinished for each in first.exchanges] == [False, True]
     bench.record(lesson)
-    assert is_same(first, bench.recording, [])
+    assert Comparison(first, bench.recording, []).is_same()
 
 
 def test_a_lesson_that_gives_up_on_a_slow_reply_does_so_on_replay(bench):
@@ -203,10 +203,10 @@ def test_fields_that_vary_are_neither_matched_nor_compared(bench):
     assert bench.both(lesson) == ({"known": True}, 404)
     first = bench.recording
     bench.record(lesson)
-    assert is_same(first, bench.recording, varies)
-    assert describe_changes(first, bench.recording, varies) == []
+    assert Comparison(first, bench.recording, varies).is_same()
+    assert Comparison(first, bench.recording, varies).changes() == []
     for name in varies:
-        assert describe_changes(first, bench.recording, [each for each in varies if each != name])
+        assert Comparison(first, bench.recording, [each for each in varies if each != name]).changes()
 
 
 @pytest.mark.parametrize(

@@ -2,11 +2,12 @@
 
 import re
 from bisect import bisect
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from gaai.engine.checking.privacy import privacy_of
 from gaai.engine.results import Result, StepResult
 from gaai.engine.source.course import Course
 from gaai.engine.source.lessons import Lesson
@@ -20,42 +21,41 @@ if TYPE_CHECKING:
     from gaai.services.endpoint import Endpoint
 
 
-@dataclass
-class LessonServices:
-    """The address of each service, and the masks that keep those out of the lesson's output."""
+class LessonServices(ExitStack):
+    """The address of each service, and the masks that keep those out of the lesson's output.
 
-    addresses: dict[str, str] = field(default_factory=dict)
-    masks: list[Mask] = field(default_factory=list)
-    endpoints: list["Endpoint"] = field(default_factory=list)
-    inputs: dict[Input, str] = field(default_factory=dict)
-    _stack: ExitStack = field(default_factory=ExitStack)
+    `finish` has the last word on the lesson's result, once the services have stopped.
+    """
+
+    def __init__(self, finish: Callable[[Result], Result]) -> None:
+        super().__init__()
+        self.addresses: dict[str, str] = {}
+        self.masks: list[Mask] = []
+        self._endpoints: list[Endpoint] = []
+        self._finish = finish
 
     def add(self, endpoint: "Endpoint") -> None:
         """Give the lesson an address for this."""
-        self.addresses[endpoint.name] = address = self._stack.enter_context(endpoint.serving())
+        self.addresses[endpoint.name] = address = self.enter_context(endpoint.serving())
         self.masks += _masks(endpoint.name, address)
-        self.endpoints.append(endpoint)
-
-    def close(self) -> None:
-        """Stop serving."""
-        self._stack.close()
+        self._endpoints.append(endpoint)
 
     def amend(self, result: Result) -> Result:
         """Add what the services know: the recordings that were read, and what went wrong."""
-        for endpoint in [] if result.problems else self.endpoints:
-            endpoint.settle()
+        if not result.problems:
+            for endpoint in self._endpoints:
+                endpoint.settle()
         self.close()
         steps = result.steps
-        for endpoint in self.endpoints:
+        for endpoint in self._endpoints:
             steps = _with_provenance(steps, endpoint)
-        observed = replace(result.observed, inputs=result.observed.inputs | self.inputs)
-        return replace(result, steps=steps, problems=self._problems(result), observed=observed)
+        return self._finish(replace(result, steps=steps, problems=self._problems(result)))
 
     def _problems(self, result: Result) -> list[GaaiError]:
         """Add the service's reason to the lesson's error, which only says that the connection closed."""
         first = next(iter(result.problems), None)
         place = (first.file, first.line) if first and first.file else (result.lesson.page, None)
-        if failures := [each.problem.plain().at(*place) for each in self.endpoints if each.problem]:
+        if failures := [each.problem.plain().at(*place) for each in self._endpoints if each.problem]:
             return failures
         if first is None:
             return []
@@ -64,7 +64,7 @@ class LessonServices:
                 f"the service {each.name} was still answering {each.unfinished} when the lesson failed",
                 mend="find out why it hangs; if it is only slow, give the lesson's client a longer timeout",
             ).at(*place)
-            for each in self.endpoints
+            for each in self._endpoints
             if each.unfinished
         ]
         return [*waits, *result.problems]
@@ -77,9 +77,14 @@ class Services:
 
     @contextmanager
     def of(self, course: Course, lesson: Lesson) -> Iterator[LessonServices]:
-        with closing(LessonServices()) as services:
+        inputs: dict[Input, str] = {}
+
+        def with_inputs(result: Result) -> Result:
+            return replace(result, observed=replace(result.observed, inputs=result.observed.inputs | inputs))
+
+        with LessonServices(with_inputs) as services:
             for name in course.settings.services:
-                services.add(_playback(course, lesson, name, services.inputs))
+                services.add(_playback(course, lesson, name, inputs))
             yield services
 
 
@@ -93,30 +98,32 @@ def lesson_code(course: Course, lesson: Lesson) -> str:
 
 
 def _playback(course: Course, lesson: Lesson, name: str, inputs: dict[Input, str]) -> "Endpoint":
-    from gaai.engine.checking.privacy import privacy_of
+    """Once it is asked, the recording and the files of its program join the lesson's `inputs`."""
     from gaai.engine.running.service_programs import edits_since
-    from gaai.services.exchanges import file_of
+    from gaai.services import store
+    from gaai.services.exchanges import ServiceRecording
     from gaai.services.playback import Playback
-    from gaai.services.store import FOLDER
 
-    file = (FOLDER / file_of(name, lesson.id)).as_posix()
+    file, mend = f"{store.FOLDER}/{name}/{lesson.id}.json", lesson.command("record")
 
-    def note_input() -> None:
-        inputs[recording] = recording.fingerprint()
+    def note_inputs(*files: str) -> None:
+        for used in (Input("content", str(course.root / each)) for each in files):
+            inputs[used] = used.fingerprint()
 
-    recording = Input("content", str(course.root / file))
-    service = course.settings.services[name]
-    return Playback(
-        name,
-        service,
-        course.root,
-        file,
-        lesson.command("record"),
-        note_input,
-        edits_since=lambda program: edits_since(program, course, name, inputs),
-        gate=privacy_of(course).secrets,
-        code=lesson_code(course, lesson),
-    )
+    def read() -> ServiceRecording:
+        note_inputs(file)
+        if not (course.root / file).is_file():
+            raise CannotRun(f"there is no recording of {name} at {file}", mend=mend)
+        recording = store.load(course.root / file, ServiceRecording, file)
+        if recording.program:
+            note_inputs(*recording.program.files)
+            if edits := ", ".join(edits_since(recording.program, course, name)):
+                message = f"the service {name} was edited after {file} was recorded: {edits}"
+                raise CannotRun(message, mend=mend)
+        return recording
+
+    service, gate = course.settings.services[name], privacy_of(course).secrets
+    return Playback(name, service, gate, lesson_code(course, lesson), read, file, mend)
 
 
 def _masks(name: str, address: str) -> list[Mask]:
@@ -131,9 +138,9 @@ def _masks(name: str, address: str) -> list[Mask]:
 
 def _with_provenance(steps: list[StepResult], endpoint: "Endpoint") -> list[StepResult]:
     """Mark the steps that sent a request. What was asked before the first step may show in any."""
-    if not (provenance := endpoint.provenance()):
+    if not endpoint.provenance:
         return steps
-    replayed = Replayed(historical=False, **provenance)
+    replayed = Replayed(historical=False, **endpoint.provenance)
     starts = [step.started for step in steps]
     senders = {bisect(starts, at) for at in endpoint.times}
     return [

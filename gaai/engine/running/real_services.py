@@ -1,10 +1,12 @@
 """Running lessons against their real services: to record them, or to compare them with the recordings."""
 
 import os
+import textwrap
 import threading
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass, replace
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from gaai.engine.checking.privacy import privacy_of, refusal
@@ -17,11 +19,10 @@ from gaai.engine.source.lessons import Lesson
 from gaai.errors import Drift, GaaiError, Mistake
 from gaai.files import shown_path, write_if_changed
 from gaai.services import store
-from gaai.services.changes import completed, describe_changes, is_same, new_failures, recorded_values
-from gaai.services.exchanges import ServiceRecording, file_of
+from gaai.services.comparing import Comparison, replaced
+from gaai.services.exchanges import ServiceRecording
 from gaai.services.passing import Passing
 from gaai.services.real import RealService
-from gaai.services.varying import replaced
 
 
 class RealServices(Services):
@@ -40,116 +41,88 @@ class RealServices(Services):
     @contextmanager
     def of(self, course: Course, lesson: Lesson) -> Iterator[LessonServices]:
         environment = sealed(os.environ, secrets=course.settings.secrets, variables=course.settings.variables)
-        with self._turn, closing(_RealLessonServices(keep=self._keep)) as services:
-            for name, service in course.settings.services.items():
-                real = RealService(name, service, course.root, environment)
-                services.add(Passing(name, service, real, self._gate, lesson_code(course, lesson)))
+        code = lesson_code(course, lesson)
+        endpoints = [
+            Passing(RealService(name, service, course.root, environment), self._gate, code)
+            for name, service in course.settings.services.items()
+        ]
+        with self._turn, LessonServices(partial(self._keep, endpoints)) as services:
+            for endpoint in endpoints:
+                services.add(endpoint)
             yield services
 
-    def changes(self) -> list[GaaiError]:
+    def changes(self) -> Iterator[GaaiError]:
         """Where the services no longer do what was recorded."""
-        found: list[GaaiError] = []
         for name, lesson in sorted(self.heard):
-            file, mend = self._shown(self._path(name, lesson)), self._course.lessons[lesson].command("record")
-            if (old := self._old(name, lesson)) is None:
-                found.append(Drift(f"{name} has no recording to compare with", file=file, mend=mend))
-            elif changes := self._changes(name, lesson, old):
-                message = f"the service {name} has changed since it was recorded on {old.provenance.date}"
+            file, mend = self._file(name, lesson), self._course.lessons[lesson].command("record")
+            if (compared := self._compared(name, lesson)) is None:
+                yield Drift(f"{name} has no recording to compare with", file=file, mend=mend)
+            elif changes := store.first_few(compared.changes()):
+                date = compared.old.provenance.date
+                message = f"the service {name} has changed since it was recorded on {date}"
                 mend += "; or, if a field differs in every run, name it under the service's varies:"
-                found.append(Drift(message, file=file, line=1, detail="\n".join(changes), mend=mend))
-        return found
+                yield Drift(message, file=file, line=1, detail="\n".join(changes), mend=mend)
 
-    def hindrances(self, results: Sequence[Result]) -> list[GaaiError]:
-        """Why nothing may be recorded: a lesson failed, or skipped steps and uses a service."""
-        found: list[GaaiError] = []
-        for result in results:
-            keys = [(name, result.lesson.id) for name in self._course.settings.services]
-            uses_one = any(key in self.heard or self._path(*key).exists() for key in keys)
-            found += [*result.problems, *(result.skipped if uses_one else ())]
-        return found
+    def are_used_by(self, lesson: str) -> bool:
+        """Whether a lesson has asked a service, now or when it was recorded."""
+        names = self._course.settings.services
+        return any((name, lesson) in self.heard or self._path(name, lesson).exists() for name in names)
 
-    def failures(self) -> list[GaaiError]:
-        """A problem for each recording whose good replies would be replaced by errors."""
-        found: list[GaaiError] = []
+    def refusals(self, *, allow_errors: bool) -> Iterator[GaaiError]:
+        """Why nothing may be written: a secret is left, as in a note, or errors replace good replies."""
         for (name, lesson), endpoint in sorted(self.heard.items()):
-            if old := self._old(name, lesson):
-                failed = new_failures(old, endpoint.recording(old.version), endpoint.service.varies)
-                if failed:
-                    found.append(store.worse(self._shown(self._path(name, lesson)), failed))
-        return found
-
-    def secrets(self) -> list[GaaiError]:
-        """The secrets that are left after hiding, such as one in a service's note."""
-        texts = {self._shown(self._path(*key)): each.recording().text() for key, each in self.heard.items()}
-        return [
-            refusal(found.what, file, found.line_in(text))
-            for file, text in sorted(texts.items())
-            for found in self._gate.find(text)[:1]
-        ]
+            file, text = self._file(name, lesson), endpoint.recording().text()
+            for found in self._gate.find(text)[:1]:
+                yield refusal(found.what, file, found.line_in(text))
+            compared = None if allow_errors else self._compared(name, lesson)
+            if compared and (failures := compared.failures()):
+                yield store.worse(file, failures)
 
     def write(self, lessons: Collection[str], tell: Callable[[str], None]) -> None:
         """Write the recordings of these lessons, which have run to their ends."""
-        olds = {key: self._old(*key) for key in sorted(self.heard)}
-        for (name, lesson), old in olds.items():
-            new, path = self._updated(name, lesson, old), self._path(name, lesson)
-            changed, size = write_if_changed(path, new.text()), len(new.exchanges)
-            verdict = "written" if changed else "unchanged"
-            tell(f"{self._shown(path)}: {size:,} exchange{'' if size == 1 else 's'}, {verdict}")
-            for change in self._changes(name, lesson, old) if old else ():
-                tell("  " + change.replace("\n", "\n  "))
+        comparisons = {key: self._compared(*key) for key in sorted(self.heard)}
+        for (name, lesson), compared in comparisons.items():
+            new = self.heard[name, lesson].recording()
+            new.program = self._snapshots[name].program()
+            if compared:
+                new = compared.to_store(new)
+            verdict = "written" if write_if_changed(self._path(name, lesson), new.text()) else "unchanged"
+            size = len(new.exchanges)
+            tell(f"{self._file(name, lesson)}: {size:,} exchange{'' if size == 1 else 's'}, {verdict}")
+            for change in store.first_few(compared.changes()) if compared else ():
+                tell(textwrap.indent(change, "  "))
         whole = not self._course.problems and set(lessons) == set(self._course.lessons)
         for name in self._course.settings.services:
             for path in sorted((self._folder / name).rglob("*.json")):
                 lesson = path.relative_to(self._folder / name).as_posix().removesuffix(".json")
                 if (name, lesson) not in self.heard and (whole or lesson in lessons):
-                    tell(f"{self._shown(path)}: no lesson asks for it, so it may be deleted")
+                    tell(f"{self._file(name, lesson)}: no lesson asks for it, so it may be deleted")
 
-    def _updated(self, name: str, lesson: str, old: ServiceRecording | None) -> ServiceRecording:
-        endpoint = self.heard[name, lesson]
-        new = endpoint.recording().model_copy(update={"program": self._snapshots[name].program()})
-        if old and is_same(old, alike := endpoint.recording(old.version), endpoint.service.varies):
-            return completed(old, new, alike, endpoint.service.varies)
-        return new
-
-    def _keep(self, endpoint: Passing, result: Result) -> Result:
+    def _keep(self, endpoints: Sequence[Passing], result: Result) -> Result:
         """Keep what was heard. Where the lesson shows a value that varies, put the recorded one."""
-        self.heard[endpoint.name, result.lesson.id] = endpoint
         values: dict[str, str] = {}
-        with suppress(Mistake):  # it is reported when the recording is compared or written
-            if endpoint.service.varies and (old := self._old(endpoint.name, result.lesson.id)):
-                values = recorded_values(old, endpoint.recording(old.version), endpoint.service.varies)
+        for endpoint in (each for each in endpoints if each.is_used and not each.problem):
+            self.heard[endpoint.name, result.lesson.id] = endpoint
+            with suppress(Mistake):  # it is reported when the recording is compared or written
+                if endpoint.service.varies and (compared := self._compared(endpoint.name, result.lesson.id)):
+                    values = compared.recorded_values() | values
         steps = [
             replace(step, output=replace(step.output, text=replaced(step.output.text, values)))
             for step in result.steps
         ]
         return replace(result, steps=steps)
 
-    def _changes(self, name: str, lesson: str, old: ServiceRecording) -> list[str]:
-        endpoint = self.heard[name, lesson]
-        return store.first_few(
-            describe_changes(old, endpoint.recording(old.version), endpoint.service.varies)
-        )
-
-    def _old(self, name: str, lesson: str) -> ServiceRecording | None:
-        path = self._path(name, lesson)
+    def _compared(self, name: str, lesson: str) -> Comparison | None:
+        """What was heard beside its recording, if there is one."""
+        endpoint, path = self.heard[name, lesson], self._path(name, lesson)
         with suppress(store.Damaged):  # recording again is the mend
-            return store.load(path, ServiceRecording, self._shown(path)) if path.exists() else None
+            if path.exists():
+                old = store.load(path, ServiceRecording, self._file(name, lesson))
+                return Comparison(old, endpoint.recording(old.version), endpoint.service.varies)
         return None
 
     def _path(self, name: str, lesson: str) -> Path:
-        return self._folder / file_of(name, lesson)
+        return self._folder / name / f"{lesson}.json"
 
-    def _shown(self, path: Path) -> str:
-        return shown_path(path, self._course.root)
-
-
-@dataclass(kw_only=True)
-class _RealLessonServices(LessonServices):
-    keep: Callable[[Passing, Result], Result]
-
-    def amend(self, result: Result) -> Result:
-        result = super().amend(result)
-        for endpoint in self.endpoints:
-            if isinstance(endpoint, Passing) and endpoint.is_used and not endpoint.problem:
-                result = self.keep(endpoint, result)
-        return result
+    def _file(self, name: str, lesson: str) -> str:
+        return shown_path(self._path(name, lesson), self._course.root)

@@ -222,6 +222,12 @@ def test_a_changed_lab_suggests_only_what_it_can_answer():
     assert suggestion(ask("What is C7?", gagged)[1]) is None
 
 
+def test_a_lab_without_skills_has_only_its_guards():
+    lab = Lab(skills=())
+    assert ask("What is dorian", lab)[0] == ask("Why?")[0] == 503
+    assert ask("Cmaj7 voicings", lab)[1]["agentId"] == "voicing"
+
+
 def test_each_skill_answers_its_own_examples():
     for skill in SKILLS:
         for example in set(skill.examples) - {"What is G?"}:  # That one is there to be refused by it.
