@@ -132,6 +132,8 @@ class Lab:
         return _try_skills([guard.skill], guard.method, question, trace) if guard else None
 
     def _by_router(self, question: Question, trace: Trace) -> RoutedAnswer | None:
+        if not self.skills:
+            return None
         ranking = self._rank(question, trace)
         self.router, (top, score) = ranking.method, ranking.scores[0]
         ranks = " | ".join(f"{skill.id}={score:.3f}" for skill, score in ranking.scores[:3])

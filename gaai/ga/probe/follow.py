@@ -1,24 +1,25 @@
 """Following a running host's log, entry by entry."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 
 from gaai.ga.log import LogEntry, LogParser
-from gaai.services.output import POLL_SECONDS, FollowedOutput
-from gaai.services.process import ProcessTree
+from gaai.services.process import POLL_SECONDS, ProcessTree
 
 _MOST_ENTRIES = 10_000
 
 
-class FollowedLog(FollowedOutput):
-    """A process's entries by trace id. Those that no request caused stand under None."""
+class HostProcess(ProcessTree):
+    """A host's process, with its log's entries by trace id. Those that no request caused stand under None."""
 
-    def __init__(self, process: ProcessTree, hide: Callable[[str], str]) -> None:
+    def __init__(
+        self, command: str | Sequence[str], environment: Mapping[str, str], hide: Callable[[str], str]
+    ) -> None:
         self._parser = LogParser()
         self._entries: defaultdict[str | None, deque[LogEntry]] = defaultdict(
             lambda: deque(maxlen=_MOST_ENTRIES)
         )
-        super().__init__(process, hide, "the host")
+        super().__init__(command, environment, "the host", hide)
 
     def entries(self, trace_id: str | None) -> list[LogEntry]:
         """The entries so far. The last may lack some of its lines."""
@@ -28,7 +29,7 @@ class FollowedLog(FollowedOutput):
             return [*self._entries[trace_id], *unfinished]
 
     def _has_ended(self) -> bool:
-        return self._ended or super()._has_ended()
+        return not self._reader.is_alive() or super()._has_ended()
 
     def _pause(self, happened: Callable[[], bool]) -> None:
         """Each of thousands of requests waits for its log, so a new line ends the pause."""

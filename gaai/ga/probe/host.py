@@ -18,14 +18,13 @@ from gaai.ga.probe.client import Chatbot
 from gaai.ga.probe.embedder import SteeringEmbedder
 from gaai.ga.probe.environment import EMBEDDINGS, sealed_environment
 from gaai.ga.probe.exchange import HostFailed, Request
-from gaai.ga.probe.follow import FollowedLog
+from gaai.ga.probe.follow import HostProcess
 from gaai.ga.probe.normalise import Normaliser, repeatable
 from gaai.ga.probe.sentences import SentenceEmbedder, sentence_embedder
 from gaai.ga.probe.settings import EMBEDDING_MODEL, PLACE, SentenceModel
 from gaai.ga.probe.wire import Wire
 from gaai.ga.reply import Reply
 from gaai.services import loopback
-from gaai.services.process import ProcessTree
 from gaai.services.settings import Limits
 
 _WARM = f"cache warmed|{steering.WARM_UP_FAILED}"
@@ -85,10 +84,8 @@ class StartedHost:
             self.normaliser = Normaliser(paths, launch.secrets())
             self.wire = stack.enter_context(closing(Wire(url, launch.limits, self.normaliser)))
             environment = sealed_environment(settings, home=Path(home), nowhere=nowhere)
-            self._process = ProcessTree(launch.command_for(self._port), environment)
-            self._log = FollowedLog(self._process, self.normaliser.text)
-            stack.callback(self._log.finish)
-            stack.callback(self._process.stop)
+            self._process = HostProcess(launch.command_for(self._port), environment, self.normaliser.text)
+            stack.callback(self._process.close)
             self._stack = stack.pop_all()
 
     def close(self) -> None:
@@ -102,20 +99,20 @@ class StartedHost:
         self._await_entry(_WARM, 'the warm-up\'s last log entry, "cache warmed" or "warmup failed"')
         if self._has_logged(_NO_INDEX):
             self._await_entry(_VOICINGS_WARM, 'the log entry "Voicing search warmup completed"')
-        self._log.wait(
+        self._process.wait(
             lambda: loopback.accepts(self._port),
             f"the host to listen at {self.wire.name}",
             seconds=self._limits.start_seconds,
             mend="let it take its address from ASPNETCORE_URLS, or write {port} in its command",
         )
         self._process.note_descendants()
-        for entry in self._log.entries(None):
+        for entry in self._process.entries(None):
             if built := _BUILT_IN.match(entry.message):
                 self.normaliser = replace(
                     self.normaliser, paths={**self.normaliser.paths, "source": built[1]}
                 )
         if self._embedder:
-            entries = [self.normaliser.entry(entry) for entry in self._log.entries(None)]
+            entries = [self.normaliser.entry(entry) for entry in self._process.entries(None)]
             steering.check_warm_up(entries, self._embedder.batches, self._embedder.model)
         self._batches = self._embedder.batches if self._embedder else 0
 
@@ -150,11 +147,12 @@ class StartedHost:
         trace_id = secrets.token_hex(16)
         try:
             outcome = self.wire.send(request, {"traceparent": f"00-{trace_id}-{secrets.token_hex(8)}-01"})
-        except HostFailed as failure:
-            raise self._log.death(f"when asked {request}") or failure from None
-        self._log.wait(
+        except HostFailed:
+            self._process.check_alive(f"when asked {request}")
+            raise
+        self._process.wait(
             lambda: any(
-                entry.message.startswith("Request finished") for entry in self._log.entries(trace_id)
+                entry.message.startswith("Request finished") for entry in self._process.entries(trace_id)
             ),
             f'the log entry "Request finished" of {request}',
             seconds=self._limits.reply_seconds,
@@ -163,13 +161,13 @@ class StartedHost:
         )
         if self._embedder and self._embedder.batches != self._batches:
             raise steering.lost_batch(f"it sent more with {request}")
-        return outcome, [self.normaliser.entry(entry) for entry in self._log.entries(trace_id)]
+        return outcome, [self.normaliser.entry(entry) for entry in self._process.entries(trace_id)]
 
     def _has_logged(self, pattern: str) -> bool:
-        return any(re.search(pattern, entry.message) for entry in self._log.entries(None))
+        return any(re.search(pattern, entry.message) for entry in self._process.entries(None))
 
     def _await_entry(self, pattern: str, awaited: str) -> None:
-        self._log.wait(
+        self._process.wait(
             lambda: self._has_logged(pattern),
             awaited,
             seconds=self._limits.start_seconds,

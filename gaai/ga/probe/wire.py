@@ -30,7 +30,7 @@ class Wire:
         self.name = credentials.public(url)
         self.servers: set[str] = set()  # the Server header of each reply, refused or not
         who = f"the host at {self.name}"
-        self._connection = Connection(self._base, limits, who=who, place=PLACE, hide=self._hide)
+        self._connection = Connection(limits, who=who, place=PLACE, hide=self._hide)
 
     def close(self) -> None:
         """Close the connection."""
