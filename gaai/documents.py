@@ -43,20 +43,24 @@ class Table(dict[str, Any]):
         file, line = self.file, self.line
         for key in path:
             try:
-                file, line, value = (
-                    getattr(value, "files", {}).get(key, value.file),
-                    value.lines[key],
-                    value[key],
-                )
+                file, line = getattr(value, "files", {}).get(key, value.file), value.lines[key]
+                value = value[key]
             except (AttributeError, LookupError, TypeError):
                 break
         return file, line
 
     def mistake(self, message: str, key: str = "", mend: str = "") -> Mistake:
         """A mistake on a key's line, or else on the mapping's first."""
-        return Mistake(
-            message, file=self.files.get(key, self.file), line=self.lines.get(key, self.line), mend=mend
-        )
+        file, line = self.locate([key])
+        return Mistake(message, file=file, line=line, mend=mend)
+
+    def take(self, key: str, other: "Table") -> None:
+        """Copy a key from another table, with its place and the way it was typed."""
+        self[key] = other[key]
+        self.files[key], self.lines[key] = other.locate([key])
+        self.as_typed.pop(key, None)
+        if key in other.as_typed:
+            self.as_typed[key] = other.as_typed[key]
 
     def listed(self, key: str) -> list[tuple[Any, int]]:
         """A key's items and their lines. A lone value counts as a list of one."""
@@ -114,12 +118,9 @@ def parse(
         raise _syntax_mistake(error, text, name) from None
     except yaml.reader.ReaderError as error:
         character = error.character if isinstance(error.character, str) else chr(error.character)
-        raise Mistake(
-            f"YAML does not allow the character {character!a}",
-            file=name,
-            line=text.count("\n", 0, max(text.find(character), 0)) + 1,
-            mend="remove it",
-        ) from None
+        line = text.count("\n", 0, max(text.find(character), 0)) + 1
+        message = f"YAML does not allow the character {character!a}"
+        raise Mistake(message, file=name, line=line, mend="remove it") from None
 
 
 def _syntax_mistake(error: yaml.MarkedYAMLError, text: str, name: str) -> Mistake:
@@ -134,14 +135,6 @@ def _syntax_mistake(error: yaml.MarkedYAMLError, text: str, name: str) -> Mistak
     return Mistake(f"this is not YAML: {error.problem}{context}", file=name, line=line, mend=mend)
 
 
-@dataclass(frozen=True)
-class _Anchored:
-    value: Any
-    values: int
-    characters: int
-    height: int
-
-
 @dataclass
 class _Builder:
     """Builds from events, because PyYAML's composer has no limits and overflows the C stack."""
@@ -151,7 +144,7 @@ class _Builder:
     plain: Callable[[str], Any]
     merge: bool
     lenient: bool
-    anchors: dict[str, _Anchored] = field(default_factory=dict)
+    anchors: dict[Any, Any] = field(default_factory=dict)  # each value, and what an alias of it spends
     problems: list[Mistake] = field(default_factory=list)
     values: int = 0
     characters: int = 0
@@ -169,10 +162,11 @@ class _Builder:
 
     def value(self, event: Any, depth: int) -> Any:
         if isinstance(event, yaml.AliasEvent):
-            if (target := self.anchors.get(event.anchor or "")) is None:
+            if event.anchor not in self.anchors:
                 raise self.mistake(event, f"*{event.anchor} is not defined above", "put the text in quotes")
-            self.spend(event, target.values, target.characters, depth + target.height)
-            return target.value
+            value, values, characters, height = self.anchors[event.anchor]
+            self.spend(event, values, characters, depth + height)
+            return value
 
         values, characters, deepest = self.values, self.characters, self.deepest
         self.deepest = depth
@@ -187,7 +181,7 @@ class _Builder:
             value = Tagged(event.tag, value)
         if event.anchor:
             sizes = self.values - values, self.characters - characters, self.deepest - depth
-            self.anchors[event.anchor] = _Anchored(value, *sizes)
+            self.anchors[event.anchor] = value, *sizes
         self.deepest = max(self.deepest, deepest)
         return value
 
@@ -231,9 +225,9 @@ def _merge(table: Table) -> None:
     for other, _ in table.listed("<<"):
         if not isinstance(other, Table):
             raise table.mistake("<< takes a mapping, or a list of them", "<<")
-        for key, value in other.items():
-            table.setdefault(key, value)
-            table.lines.setdefault(key, other.lines[key])
+        for key in other:
+            if key not in table:
+                table.take(key, other)
     del table["<<"]
 
 

@@ -11,7 +11,7 @@ from gaai.errors import Drift, GaaiError, raise_any
 
 if TYPE_CHECKING:
     from gaai.engine.pinning import Pinning
-    from gaai.upstream.lock import Anchor, Place
+    from gaai.upstream.lock import Place
 
 app = typer.Typer()
 _PATIENCE = 5  # seconds
@@ -54,7 +54,7 @@ def pin(
     ):
         outcome = pinning.pin(course, commit, expand_pages, dry_run=dry_run, progress=progress, **options)
     lock = outcome.lock
-    if moving := outcome.old_commit != lock.commit:
+    if outcome.old.commit != lock.commit:
         _report(outcome)
     verb = "Would lock" if dry_run else "Locked"
     folders = f", {count(len(lock.folders), 'folder')}" if lock.folders else ""
@@ -65,32 +65,30 @@ def pin(
     stale = [
         Drift("was recorded at another commit", file=file, mend="gaai record") for file in outcome.recordings
     ]
-    raise_any([*outcome.problems, *(outcome.drift + stale if moving else [])])
+    raise_any([*outcome.problems, *outcome.drift, *stale])
 
 
 def _report(outcome: "Pinning") -> None:
+    moved, changed = [], []
+    for anchor, was in outcome.old.citations.items():
+        now = outcome.lock.citations.get(anchor, was)
+        line = f"{anchor}: {_span(was)} → {_span(now)}" if now.first else str(anchor)
+        line += f", now in {now.path}" if now.path != was.path else ""
+        if now.digest != was.digest:
+            changed.append(line + _diff(outcome.diffs.get(anchor)))
+        elif now != was:
+            moved.append(line)
     sections = {
-        "Citations that moved": _moves(outcome.moved),
-        "Citations whose text changed; read what the pages say of them": [
-            move + _diff(outcome.diffs.get(anchor))
-            for anchor, move in zip(outcome.changed, _moves(outcome.changed), strict=True)
-        ],
+        "Citations that moved": moved,
+        "Citations whose text changed; read what the pages say of them": changed,
         "Citations that vanished or are no longer unique": [str(anchor) for anchor in outcome.vanished],
         "Outputs that drift": [problem.headline for problem in outcome.drift],
         "Lessons that no longer run": outcome.broken,
         "Recordings to make again": outcome.recordings,
     }
-    say(f"From {outcome.old_commit[:12]} to {outcome.lock.commit[:12]}:")
+    say(f"From {outcome.old.commit[:12]} to {outcome.lock.commit[:12]}:")
     for title, lines in sections.items():
         say("\n  ".join([f"{title}: {len(lines)}", *lines]))
-
-
-def _moves(citations: "dict[Anchor, tuple[Place, Place]]") -> list[str]:
-    lines = []
-    for anchor, (was, now) in citations.items():
-        span = f": {_span(was)} → {_span(now)}" if now.first else ""
-        lines.append(f"{anchor}{span}" + (f", now in {now.path}" if now.path != was.path else ""))
-    return lines
 
 
 def _diff(lines: list[str] | None) -> str:

@@ -22,14 +22,14 @@ from gaai.engine.running.runs import run_lessons
 from gaai.engine.source.config import read_config, with_variables
 from gaai.engine.source.course import Course
 from gaai.engine.source.settings import settings_of, write_commit
-from gaai.errors import CannotRun, Drift, GaaiError, Mistake, raise_any
+from gaai.errors import CannotRun, Drift, GaaiError, raise_any
 from gaai.files import decode, exclusive
 from gaai.relay import relayed
 from gaai.upstream import git
 from gaai.upstream.checkout import Checkout, Repository
-from gaai.upstream.citations import Citations, cited_text
+from gaai.upstream.citations import Citations
 from gaai.upstream.fetch import check_out, fetch, is_ours
-from gaai.upstream.lock import NAME, ROOT, Anchor, Lock, Place, parse_lock, read_lock, write_lock
+from gaai.upstream.lock import NAME, ROOT, Anchor, Lock, parse_lock, read_lock, write_lock
 from gaai.upstream.remote import Remote
 from gaai.upstream.versions import stated_versions
 
@@ -37,21 +37,19 @@ Expand = Callable[[Publication], object]
 """Expands the pages, which tells the publication what they cite."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Pinning:
-    """The new lock, and how it differs from the old one."""
+    """The new lock and the old one. The fields after `notes` tell what a move of the pin changes."""
 
     lock: Lock
-    old_commit: str
-    moved: dict[Anchor, tuple[Place, Place]] = field(default_factory=dict)
-    changed: dict[Anchor, tuple[Place, Place]] = field(default_factory=dict)
+    old: Lock
+    problems: list[GaaiError]
+    notes: list[str]
+    diffs: dict[Anchor, list[str]] = field(default_factory=dict)  # if the old text could still be had
     vanished: list[Anchor] = field(default_factory=list)
     drift: list[GaaiError] = field(default_factory=list)
     broken: list[str] = field(default_factory=list)
     recordings: list[str] = field(default_factory=list)
-    problems: list[GaaiError] = field(default_factory=list)
-    diffs: dict[Anchor, list[str]] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
 
 
 def fetch_locked(course: Course, *, patience: float = 0) -> str:
@@ -69,9 +67,9 @@ def pin(course: Course, revision: str | None, expand: Expand, *, dry_run: bool, 
         old = read_lock(course.root) or _recovered_lock(course)
         with _checkout_at(course, revision, old, scratch / "new") as checkout:
             checkout.lock.versions = _versions(course, checkout, old)
-            pinning = _gather_lock(
-                course, checkout, old or Lock(checkout.commit), expand, options, scratch / "old"
-            )
+            results = run_lessons(course, course.select(), checkout=checkout, **options)
+            publication = _expanded(course, results, checkout, expand)
+            pinning = _new_lock(publication, results, old or Lock(checkout.commit), scratch / "old")
         if not dry_run:
             # Fetching comes first: it is what can fail. The lock comes last: after an interruption, the next
             # run then finds the old one, and reports the move.
@@ -151,79 +149,71 @@ def _versions(course: Course, checkout: Checkout, old: Lock | None) -> dict[str,
         raise
 
 
-def _gather_lock(
-    course: Course, checkout: Checkout, old: Lock, expand: Expand, options: dict[str, Any], scratch: Path
-) -> Pinning:
-    lessons = course.select()
-    results = dict(
-        zip(course.lessons, run_lessons(course, lessons, checkout=checkout, **options), strict=True)
-    )
-    citations = Citations(checkout, locking=True)
+def _expanded(course: Course, results: list[Result], checkout: Checkout, expand: Expand) -> Publication:
+    by_id, citations = {each.lesson.id: each for each in results}, Citations(checkout, locking=True)
     publication = Publication(
-        course, lessons, lambda lesson: compare(course, results[lesson.id]), citations=citations
+        course, course.select(), lambda lesson: compare(course, by_id[lesson.id]), citations=citations
     )
     expand(publication)
-    problems = [
-        *(each for result in results.values() for each in result.problems),
-        *publication.page_problems,
-    ]
+    return publication
+
+
+def _new_lock(publication: Publication, results: list[Result], old: Lock, scratch: Path) -> Pinning:
+    checkout, uses = publication.citations.checkout, publication.cited
+    problems = [each for result in results for each in result.problems] + publication.page_problems
     lock = Lock(checkout.commit, versions=checkout.lock.versions)
-    if old.commit == lock.commit and (problems or any(result.skipped for result in results.values())):
+    if old.commit == lock.commit and (problems or any(result.skipped for result in results)):
         lock.add(old)  # what did not run may still need its entries
-    for used in (checkout.used, *(result.pinned for result in results.values())):
+    for used in (checkout.used, *(result.pinned for result in results)):
         lock.add(used)
-    notes = list(_notes_on_installed_copies(checkout, results.values()))
+    pinning = Pinning(lock, old, problems, list(_notes_on_installed_copies(checkout, results)))
     if old.commit != lock.commit:
-        _add_unlocked(course, old, {use.anchor for use in publication.cited}, scratch)
-    lock.doubts = doubts.carried_over(old, lock, publication.cited, is_complete=not publication.broke_off)
-    found = [use for use in publication.cited if use.anchor not in citations.failed]
-    problems += doubts.problems_of(found, lock.doubts)
-    if old.commit == lock.commit:
-        return Pinning(lock, old.commit, problems=problems, notes=notes)
-    pairs = {
-        anchor: (was, lock.citations[anchor])
-        for anchor, was in old.citations.items()
-        if anchor in lock.citations
-    }
-    changed = {anchor: (was, now) for anchor, (was, now) in pairs.items() if was.digest != now.digest}
-    replays = [replay for result in results.values() for step in result.steps for replay in step.replays]
-    recordings = sorted(
-        {each.file for each in replays if not each.historical and each.commit not in ("", lock.commit)}
-    )
-    replayed_files = {each.file for each in replays}
-    return Pinning(
-        lock,
-        old.commit,
-        moved={
-            anchor: (was, now)
-            for anchor, (was, now) in pairs.items()
-            if was != now and was.digest == now.digest
-        },
-        changed=changed,
-        diffs=_diffs(course, old, checkout, changed, scratch),
-        vanished=sorted(citations.failed),
-        drift=[
-            each
-            for each in publication.problems
-            if isinstance(each, Drift) and each.file not in replayed_files
-        ],
-        broken=[name for name, result in results.items() if result.problems],
-        recordings=recordings,
-        problems=problems,
-        notes=notes,
-    )
+        _add_changes(pinning, publication, results, scratch)
+    lock.doubts = doubts.carried_over(old, lock, uses, is_complete=not publication.broke_off)
+    found = [use for use in uses if use.anchor in checkout.used.citations]
+    pinning.problems += doubts.problems_of(found, lock.doubts)
+    return pinning
 
 
-def _add_unlocked(course: Course, old: Lock, anchors: set[Anchor], scratch: Path) -> None:
-    """Find at the old commit what the pages cited there, but its lock never noted."""
-    if unlocked := anchors - old.citations.keys():
+def _add_changes(pinning: Pinning, publication: Publication, results: list[Result], scratch: Path) -> None:
+    """Note what the move changes for the citations, the lessons and their recordings."""
+    old, new = pinning.old, pinning.lock
+    cited = {use.anchor for use in publication.cited}
+    both = old.citations.keys() & new.citations.keys()
+    unchanged = {anchor for anchor in both if old.citations[anchor].digest == new.citations[anchor].digest}
+    before = _old_texts(publication.course, old, cited - unchanged, scratch)
+    for anchor, text in _texts(publication.citations, before.keys() & new.citations.keys()).items():
+        if old.citations[anchor].digest != new.citations[anchor].digest:
+            # The headers are left out: they count lines from the citation's start, not from the file's.
+            lines = diff(f"{before[anchor]}\n", f"{text}\n").split("\n")[3:]
+            pinning.diffs[anchor] = ["…" if line.startswith("@@") else line for line in lines]
+    pinning.vanished = sorted(cited - new.citations.keys())
+    pinning.broken = [result.lesson.id for result in results if result.problems]
+    replays = [replay for result in results for step in result.steps for replay in step.replays]
+    stale = {each.file for each in replays if not each.historical and each.commit not in ("", new.commit)}
+    pinning.recordings, replayed = sorted(stale), {each.file for each in replays}
+    drift = (each for each in publication.problems if isinstance(each, Drift))
+    pinning.drift = [each for each in drift if each.file not in replayed]
+
+
+def _old_texts(course: Course, old: Lock, anchors: set[Anchor], scratch: Path) -> dict[Anchor, str]:
+    """What these cited at the old commit. Those that its lock never noted are added to that."""
+    texts = _texts(Citations(Checkout(course.checkout_folder, old)), anchors)
+    if lacking := anchors - texts.keys():
         # A commit that the remote no longer has must not keep the pin from leaving it.
-        with suppress(GaaiError), _checkout_at(course, old.commit, None, scratch) as checkout:
-            citations = Citations(checkout, locking=True)
-            for anchor in unlocked:
-                with suppress(Mistake):  # it was written for the new commit
-                    citations.resolve(anchor)
-            old.add(checkout.used)
+        with suppress(GaaiError), _checkout_at(course, old.commit, old, scratch) as checkout:
+            texts |= _texts(Citations(checkout, locking=True), lacking)
+            old.citations = checkout.used.citations | old.citations
+    return texts
+
+
+def _texts(citations: Citations, anchors: Iterable[Anchor]) -> dict[Anchor, str]:
+    """The text of each anchor that is found in a file at hand."""
+    texts = {}
+    for anchor in anchors:
+        with suppress(GaaiError):
+            texts[anchor] = citations.resolve(anchor).text or ""
+    return {anchor: text for anchor, text in texts.items() if anchor not in citations.unverified}
 
 
 def _notes_on_installed_copies(checkout: Checkout, results: Iterable[Result]) -> Iterator[str]:
@@ -239,27 +229,3 @@ def _notes_on_installed_copies(checkout: Checkout, results: Iterable[Result]) ->
                 f"A lesson imports the installed {found[2]}, not the pinned one. "
                 f"To run the pinned one, add python_path: [{found[1] or ROOT}] under upstream."
             )
-
-
-def _diffs(
-    course: Course, old: Lock, new: Checkout, changed: dict[Anchor, tuple[Place, Place]], scratch: Path
-) -> dict[Anchor, list[str]]:
-    """The diff of each changed citation whose old text can still be had, from the checkout or the remote."""
-    paths = {was.path for was, _ in changed.values()}
-    contents: dict[str, bytes] = {}
-    for path in paths:
-        with suppress(GaaiError):
-            contents[path] = Checkout(course.checkout_folder, old).stored(path)
-    if lacking := paths - contents.keys():
-        with suppress(GaaiError):
-            check_out(scratch, course.remote, old.commit, lacking)
-            contents |= {path: Checkout(scratch, old).stored(path) for path in lacking}
-    diffs = {}
-    for anchor, (was, now) in changed.items():
-        if was.path in contents:
-            before = cited_text(contents[was.path], was.first, was.last) + "\n"
-            after = cited_text(new.stored(now.path), now.first, now.last) + "\n"
-            # The headers are left out: they count lines from the citation's start, not from the file's.
-            lines = diff(before, after).split("\n")[3:]
-            diffs[anchor] = ["…" if line.startswith("@@") else line for line in lines]
-    return diffs

@@ -1,18 +1,20 @@
 """The pinned files and folders, judged one by one against the lock."""
 
 import posixpath
+import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 
 from gaai.errors import CannotRun, GaaiError, Mistake, Unavailable
 from gaai.upstream import git
 from gaai.upstream.lock import NAME, ROOT, Lock, is_inside, lies_in
-from gaai.upstream.trees import Blob, blob_id, content_of, files_under, is_litter, matching, tree_id
+from gaai.upstream.trees import Blob, blob_id, content_of, files_under, is_litter, tree_id
 
 LACKS = "the checkout lacks"
 _MOST_LINKS = 40
+_AVOID = "use a part of the repository that lacks it"
 
 
 def is_lfs_pointer(content: bytes) -> bool:
@@ -108,11 +110,10 @@ class Checkout:
                 self.used.links[real] = target
                 real, followed = posixpath.dirname(real), followed + 1
                 rest[:0] = ["/"] if target.startswith("/") else target.split("/")
-            if followed > _MOST_LINKS or not (real in ("", ROOT) or is_inside(real)):
-                where = "round in a circle" if followed > _MOST_LINKS else "out of the repository"
-                raise Mistake(
-                    f"{path} is a link that leads {where}", mend="use a part of the repository that lacks it"
-                )
+            if followed > _MOST_LINKS:
+                raise Mistake(f"{path} is a link that leads round in a circle", mend=_AVOID)
+            if not (real in ("", ROOT) or is_inside(real)):
+                raise Mistake(f"{path} is a link that leads out of the repository", mend=_AVOID)
         return real
 
     def full_path(self, ending: str) -> str:
@@ -122,11 +123,8 @@ class Checkout:
             return ending
         found = [path for path in paths if path.endswith(f"/{ending}")]
         if len(found) > 1:
-            raise Mistake(
-                f"{len(found)} files end in {ending}",
-                detail="\n".join(found[:10]),
-                mend="give more of the path",
-            )
+            detail = "\n".join(found[:10])
+            raise Mistake(f"{len(found)} files end in {ending}", detail=detail, mend="give more of the path")
         return found[0] if found else ending
 
     def _paths(self) -> Collection[str]:
@@ -186,10 +184,8 @@ class Checkout:
         """Why a folder has another id. The lock can't name the files, but the checkout's repository can."""
         faults = {}
         if git.resolve(self.folder, "HEAD") == self.commit:
-            wanted = {
-                name: id for name, id in git.tree(self.folder, self.commit).items() if lies_in(name, path)
-            }
-            for name in sorted(wanted.keys() | found.keys()):
+            wanted = git.tree(self.folder, self.commit)
+            for name in sorted(each for each in {*wanted, *found} if lies_in(each, path)):
                 if name not in found:
                     faults[name] = "is missing"
                 elif blob_id(found[name].content, self._hash) != wanted.get(name):
@@ -214,11 +210,8 @@ class Repository(Checkout):
     ) -> None:
         super().__init__(folder, lock)
         self.entries = git.entries(folder, self.commit)
+        self.tree = {path: id for path, (mode, id) in self.entries.items() if mode not in git.NO_BLOBS}
         self._blobs = blobs or partial(git.blobs, folder)
-
-    @cached_property
-    def tree(self) -> dict[str, str]:
-        return {path: each.id for path, each in self.entries.items() if each.is_blob}
 
     def is_folder(self, path: str) -> bool:
         return path == ROOT or self._mode(path) == git.FOLDER
@@ -241,14 +234,15 @@ class Repository(Checkout):
         return self.used.links.get(path) or self._content(path).decode(errors="surrogateescape")
 
     def _listing(self, pattern: str) -> list[str]:
-        parts = pattern.split("/")
-        fixed = next((n for n, part in enumerate(parts) if set(part) & set("*?[")), len(parts) - 1)
-        if not fixed:
-            return matching(pattern, self.tree)
-        start = "/".join(parts[:fixed])
-        real = self.real_path(start)
+        from wcmatch import glob
+
+        # The folders before the first wildcard may be links, which are followed.
+        folder = posixpath.dirname(re.split(r"[*?[]", pattern)[0])
+        real = self.real_path(folder) if folder else ROOT
         inside = [path.removeprefix(f"{real}/") for path in self.tree if lies_in(path, real)]
-        return [f"{start}/{path}" for path in matching("/".join(parts[fixed:]), inside)]
+        flags = glob.GLOBSTAR | glob.DOTGLOB | glob.FORCEUNIX
+        found = glob.globfilter(inside, pattern.removeprefix(f"{folder}/"), flags=flags)
+        return sorted(posixpath.join(folder, path) for path in found)
 
     def _blob(self, path: str) -> str | None:
         return self.tree.get(path)
@@ -268,11 +262,9 @@ class Repository(Checkout):
         try:
             return self._blobs([self.tree[path] for path in paths])
         except CannotRun as error:
-            raise CannotRun(
-                f"{what} could not be fetched: {error.message}",
-                detail=error.detail,
-                mend=error.mend or "check that the remote is in reach",
-            ) from None
+            error.message = f"{what} could not be fetched: {error.message}"
+            error.mend = error.mend or "check that the remote is in reach"
+            raise error.plain() from None
 
 
 def _lacking(what: str) -> Unavailable:

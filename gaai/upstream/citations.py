@@ -2,9 +2,9 @@
 
 import hashlib
 import re
-from dataclasses import dataclass
 from functools import cache
 from pathlib import PureWindowsPath
+from typing import NamedTuple
 from urllib.parse import quote, urlsplit
 
 from gaai.errors import Mistake, Unavailable
@@ -23,12 +23,12 @@ _RENDERED = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Citation:
-    """A place, and its text if the file is at hand."""
+class Citation(NamedTuple):
+    """A place, and its text if the file is at hand. That `is_garbled` if those lines are not UTF-8."""
 
     place: Place
     text: str | None
+    is_garbled: bool = False
 
 
 class Citations:
@@ -38,18 +38,10 @@ class Citations:
         self.checkout = checkout
         self.locking = locking
         self.unverified: set[Anchor] = set()
-        self.failed: set[Anchor] = set()
-        self._contents: dict[str, tuple[str, bool]] = {}  # each file's text, and whether it is in LFS
+        self._read = cache(self._read_file)
 
     def resolve(self, anchor: Anchor) -> Citation:
         """Find an anchor in the checkout, or in the lock alone if its file is missing."""
-        try:
-            return self._resolve(anchor)
-        except Mistake:
-            self.failed.add(anchor)
-            raise
-
-    def _resolve(self, anchor: Anchor) -> Citation:
         locked = self.checkout.lock.citations.get(anchor)
         if locked and not self.locking:
             path = locked.path
@@ -69,30 +61,22 @@ class Citations:
         return citation
 
     def _find(self, anchor: Anchor, path: str) -> Citation:
-        if path not in self._contents:
-            content = self.checkout.stored(path)
-            self._contents[path] = _text(content), is_lfs_pointer(content)
-        text, is_pointer = self._contents[path]
+        content, text, lines = self._read(path)
+        is_pointer = is_lfs_pointer(content)
         # A file in LFS can be linked to, but it has no lines to find or show.
         if is_pointer and (anchor.text or anchor.symbol):
             raise lfs_refusal(path)
         first, last = find_lines(text, anchor)
-        cited = _lines(text, first, last)
+        cited = "\n".join(lines[first - 1 : last]) if first else text
         place = Place(path, first, last, hashlib.sha256(cited.encode()).hexdigest()[:12])
-        return Citation(place, None if is_pointer else cited)
+        is_garbled = "\ufffd" in cited and "\ufffd".encode() not in content
+        return Citation(place, None if is_pointer else cited, is_garbled)
 
-
-def cited_text(content: bytes, first: int, last: int) -> str:
-    """These lines of a file, or all of it if they are 0."""
-    return _lines(_text(content), first, last)
-
-
-def _lines(text: str, first: int, last: int) -> str:
-    return "\n".join(text.split("\n", last)[first - 1 : last]) if first else text
-
-
-def _text(content: bytes) -> str:
-    return content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    def _read_file(self, path: str) -> tuple[bytes, str, list[str]]:
+        """A file of any encoding can be linked to. Locked digests depend on how it is decoded here."""
+        content = self.checkout.stored(path)
+        text = content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+        return content, text, text.split("\n")
 
 
 def permalink(repository: str, commit: str, path: str, first: int = 0, last: int = 0) -> str:

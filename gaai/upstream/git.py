@@ -10,28 +10,24 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from gaai.errors import CannotRun
 
 PLAIN, EXECUTABLE, LINK, SUBMODULE, FOLDER = "100644", "100755", "120000", "160000", "40000"
+NO_BLOBS = FOLDER, SUBMODULE
 _TIME_LIMIT = 900
 _unattended_limit: ContextVar[float | None] = ContextVar("unattended_limit", default=None)
 # Git hooks export these, and they would turn every call on the course's own repository.
 _REPOSITORY_VARIABLES = re.compile("GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|OBJECT_DIRECTORY|CONFIG)")
 
 
-@dataclass(frozen=True)
-class TreeEntry:
+class TreeEntry(NamedTuple):
     """What a commit has at a path."""
 
     mode: str
     id: str
-
-    @property
-    def is_blob(self) -> bool:
-        return self.mode not in (FOLDER, SUBMODULE)
 
 
 def git(folder: Path, *arguments: str, stdin: bytes = b"", search_above: bool = False) -> bytes:
@@ -42,10 +38,8 @@ def git(folder: Path, *arguments: str, stdin: bytes = b"", search_above: bool = 
     environment = {
         name: value for name, value in os.environ.items() if not _REPOSITORY_VARIABLES.fullmatch(name)
     }
-    environment |= {
-        "GIT_TERMINAL_PROMPT": "0",
-        "LANGUAGE": "en",  # some failures are told apart by their words
-    }
+    environment["GIT_TERMINAL_PROMPT"] = "0"
+    environment["LANGUAGE"] = "en"  # some failures are told apart by their words
     if not search_above:  # git would pass over a half-made repository, and find the course's
         environment["GIT_CEILING_DIRECTORIES"] = str(folder.resolve().parent)
     line = ["git", "-C", str(folder), "-c", "http.lowSpeedLimit=1", "-c", "http.lowSpeedTime=30", *arguments]
@@ -54,14 +48,18 @@ def git(folder: Path, *arguments: str, stdin: bytes = b"", search_above: bool = 
     except FileNotFoundError:
         raise CannotRun("git is not installed", mend="install git") from None
     except subprocess.TimeoutExpired as error:
-        message = f"git got no answer in {error.timeout:g} s"
-        raise CannotRun(message, mend="try again") from None
+        raise CannotRun(f"git got no answer in {error.timeout:g} s", mend="try again") from None
     if done.returncode:
         detail = without_user(done.stderr.decode(errors="replace"))
         if re.search("No space left|quota exceeded|Out of diskspace", detail):
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(folder))
         raise CannotRun(f"git {arguments[0]} failed", detail=detail)
     return done.stdout
+
+
+def ask(folder: Path, *arguments: str, search_above: bool = False) -> str:
+    """The same, as text."""
+    return git(folder, *arguments, search_above=search_above).decode(errors="surrogateescape")
 
 
 @contextmanager
@@ -114,7 +112,7 @@ def resolve(folder: Path, revision: str) -> str | None:
     if not (folder / ".git").exists():
         return None
     try:
-        return git(folder, "rev-parse", "--verify", "--quiet", f"{revision}^{{commit}}").decode().strip()
+        return ask(folder, "rev-parse", "--verify", "--quiet", f"{revision}^{{commit}}").strip()
     except CannotRun:
         return None
 
@@ -122,7 +120,7 @@ def resolve(folder: Path, revision: str) -> str | None:
 def entries(folder: Path, commit: str) -> dict[str, TreeEntry]:
     """All that a commit has, by path. A blobless clone answers this without the network."""
     found = {}
-    for entry in git(folder, "ls-tree", "-rtz", commit).decode(errors="surrogateescape").split("\0")[:-1]:
+    for entry in ask(folder, "ls-tree", "-rtz", commit).split("\0")[:-1]:
         head, path = entry.split("\t", 1)
         mode, _, name = head.split()
         found[path] = TreeEntry(mode.lstrip("0"), name)
@@ -131,14 +129,12 @@ def entries(folder: Path, commit: str) -> dict[str, TreeEntry]:
 
 def tree(folder: Path, commit: str) -> dict[str, str]:
     """The blob id of each file in a commit."""
-    return {path: each.id for path, each in entries(folder, commit).items() if each.is_blob}
+    return {path: id for path, (mode, id) in entries(folder, commit).items() if mode not in NO_BLOBS}
 
 
 def blobs(folder: Path, ids: Sequence[str]) -> list[bytes]:
     """The content of each of these blobs."""
-    stream = io.BytesIO(
-        git(folder, "cat-file", "--batch", stdin="".join(f"{each}\n" for each in ids).encode())
-    )
+    stream = io.BytesIO(git(folder, "cat-file", "--batch", stdin="\n".join(ids).encode()))
     contents = []
     for each in ids:
         if not (size := stream.readline().split()[-1]).isdigit():

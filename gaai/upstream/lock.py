@@ -3,6 +3,7 @@
 import re
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from gaai.errors import Mistake
 from gaai.files import read_text, write_if_changed
@@ -13,8 +14,7 @@ ROOT = "."
 VERSION = 3
 
 
-@dataclass(frozen=True, order=True)
-class Anchor:
+class Anchor(NamedTuple):
     """A place as a page names it: a file, and a text or a symbol in it, or neither for the whole file."""
 
     file: str
@@ -27,8 +27,7 @@ class Anchor:
         return f"{inside!r} in {self.file}" if inside else self.file
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(NamedTuple):
     """Where an anchor leads. Lines count from 1, and are 0 for a whole file."""
 
     path: str
@@ -119,11 +118,9 @@ def parse_lock(text: str) -> Lock:
 
 def write_lock(root: Path, lock: Lock) -> bool:
     """Write the lock file, a line for each entry. Return whether it changed."""
-    citations = [
-        {"anchor": _given(anchor), "place": asdict(place)} for anchor, place in sorted(lock.citations.items())
-    ]
+    cited = sorted(lock.citations.items())
+    citations = [{"anchor": _given(anchor), "place": place._asdict()} for anchor, place in cited]
     doubts = [asdict(each) | {"anchor": _given(each.anchor)} for each in lock.doubts]
-    files, absent = dict(sorted(lock.files.items())), sorted(lock.absent)
     second = {
         "folders": dict(sorted(lock.folders.items())),
         "listings": dict(sorted(lock.listings.items())),
@@ -131,12 +128,14 @@ def write_lock(root: Path, lock: Lock) -> bool:
         "executables": sorted(lock.executables),
     }
     # The lowest version that will do: an earlier release then refuses only a lock that it would misread.
-    version = 3 if doubts else 2 if any(second.values()) else 1
+    version = 2 if any(second.values()) else 1
+    if doubts:
+        version = 3
     stored = {
         "version": version,
         "commit": lock.commit,
-        "files": files,
-        "absent": absent,
+        "files": dict(sorted(lock.files.items())),
+        "absent": sorted(lock.absent),
         **(second if version > 1 else {}),
         **({"versions": dict(sorted(lock.versions.items()))} if lock.versions else {}),
         "citations": citations,
@@ -147,7 +146,7 @@ def write_lock(root: Path, lock: Lock) -> bool:
 
 
 def _given(anchor: Anchor) -> dict[str, str]:
-    return {key: value for key, value in asdict(anchor).items() if value}
+    return {key: value for key, value in anchor._asdict().items() if value}
 
 
 def is_inside(path: str) -> bool:

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from dataclasses import dataclass
+from bisect import bisect
 
 # A paragraph ends at a blank line, and before a heading, a list's item or a table's row.
 _BREAK = re.compile(r"[\s>]*(?:$|#+ |[-*+] |\d+[.)] |\|)")
@@ -11,16 +11,6 @@ _NOT_PROSE = re.compile(r"#+ |```|~~~")
 
 Passage = tuple[str, ...]
 """The digests of some paragraphs, starting with the one that cites."""
-
-
-@dataclass(frozen=True)
-class _Paragraph:
-    line: int
-    text: str
-
-    @property
-    def digest(self) -> str:
-        return hashlib.sha256(self.text.encode()).hexdigest()[:12]
 
 
 class Paragraphs:
@@ -36,20 +26,24 @@ class Paragraphs:
                 words.setdefault(start, []).extend(line.lstrip(" \t>").split())
             else:
                 start = 0
-        self._all = [_Paragraph(line, " ".join(each)) for line, each in words.items()]
-        self.digests = {each.digest for each in self._all}
+        self._starts, self._texts = list(words), [" ".join(each) for each in words.values()]
+        self.digests = set(map(_digest, self._texts))
 
     def passage(self, line: int | None) -> Passage:
         """The paragraph at a line. One without words, such as an excerpt, comes with those beside it."""
-        index = sum(each.line <= (line or 1) for each in self._all) - 1
+        index = bisect(self._starts, line or 1) - 1
         if index < 0:
-            return (_Paragraph(1, "").digest,)
-        own = self._all[index]
-        if re.search(r"\w", _NOT_WORDS.sub("", own.text)):
-            return (own.digest,)
-        beside = [*self._all[:index][-1:], *self._all[index + 1 :][:1]]
-        return own.digest, *(each.digest for each in beside if not _NOT_PROSE.match(each.text))
+            return (_digest(""),)
+        own = self._texts[index]
+        if re.search(r"\w", _NOT_WORDS.sub("", own)):
+            return (_digest(own),)
+        beside = [*self._texts[:index][-1:], *self._texts[index + 1 :][:1]]
+        return _digest(own), *(_digest(each) for each in beside if not _NOT_PROSE.match(each))
 
     def holds(self, passage: Passage, line: int | None) -> bool:
         """Whether the citation at a line still stands in this passage, unedited."""
         return passage[:1] == self.passage(line)[:1] and self.digests.issuperset(passage[1:])
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:12]

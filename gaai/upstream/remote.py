@@ -7,7 +7,7 @@ from pathlib import Path
 
 from gaai.errors import CannotRun, Mistake
 from gaai.files import write_if_changed
-from gaai.upstream.git import blobs, git, hash_of, is_full_id, resolve, without_user
+from gaai.upstream.git import ask, blobs, git, hash_of, is_full_id, resolve, without_user
 
 _SETTINGS = {
     "core.autocrlf": "false",
@@ -25,6 +25,7 @@ _SETTINGS = {
     "submodule.recurse": "false",
 }
 _FETCH = ("fetch", "--quiet", "--no-tags")
+_ALL_OBJECTS = ("--batch-all-objects", "--unordered")
 _NOT_THERE = re.compile("couldn't find remote ref|not our ref|invalid refspec")
 _WHOLE = ".git/whole"
 
@@ -48,11 +49,7 @@ class Remote:
     def greet(self) -> str:
         """See that the remote answers, and return the id of any of its commits."""
         try:
-            return (
-                git(self.folder, "ls-remote", "--heads", "--", self.address)
-                .decode(errors="replace")
-                .partition("\t")[0]
-            )
+            return ask(self.folder, "ls-remote", "--heads", "--", self.address).partition("\t")[0]
         except CannotRun as error:
             raise self._out_of_reach(error) if error.detail else error from None
 
@@ -67,25 +64,23 @@ class Remote:
                 git(self.folder, *_FETCH, *deepen, "--filter=tree:0", "origin", *refs)
                 full = resolve(self.folder, revision) or revision
             git(self.folder, *_FETCH, "--depth=1", "--filter=blob:none", "--", "origin", full)
-            return git(self.folder, "rev-parse", "--verify", "FETCH_HEAD^{commit}").decode().strip()
+            return ask(self.folder, "rev-parse", "--verify", "FETCH_HEAD^{commit}").strip()
         except CannotRun as refusal:
             return self._fetch_everything(revision, refusal)
 
     def tags(self, commit: str) -> list[str]:
         """The names of the tags that stand at a commit."""
-        listed = git(self.folder, "ls-remote", "--tags", "--", self.address).decode(errors="replace")
+        listed = ask(self.folder, "ls-remote", "--tags", "--", self.address)
         return re.findall(rf"(?m)^{commit}\trefs/tags/([^^\n]+)", listed)
 
     def bring(self, commit: str, ids: Sequence[str]) -> None:
         """Fetch those of a commit's blobs that are not here yet, in one request."""
         # Asking for an object by its id would fetch it, so list those that are here.
-        here = git(
-            self.folder, "cat-file", "--batch-check=%(objectname)", "--batch-all-objects", "--unordered"
-        )
-        if missing := {each.encode() for each in ids}.difference(here.split()):
-            line = *_FETCH, "--filter=blob:none", "--stdin", "origin"
+        here = ask(self.folder, "cat-file", "--batch-check=%(objectname)", *_ALL_OBJECTS)
+        if missing := set(ids).difference(here.split()):
+            wanted = "".join(f"{each}\n" for each in missing).encode()
             try:
-                git(self.folder, *line, stdin=b"\n".join([*missing, b""]))
+                git(self.folder, *_FETCH, "--filter=blob:none", "--stdin", "origin", stdin=wanted)
             except CannotRun as refusal:
                 self._fetch_everything(commit, refusal)
 
@@ -100,7 +95,7 @@ class Remote:
             raise refusal
         address, whole = without_user(self.address), self.folder / _WHOLE
         try:
-            head = git(self.folder, "ls-remote", "origin", "HEAD").decode().partition("\t")[0]
+            head = ask(self.folder, "ls-remote", "origin", "HEAD").partition("\t")[0]
             if not _NOT_THERE.search(refusal.detail):
                 # In a repository of its own, since git never asks again for a commit that it has in part.
                 whole.mkdir(exist_ok=True)

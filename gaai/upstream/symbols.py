@@ -46,11 +46,8 @@ class Outline:
         if len(starts) == 1:
             return [(starts[0], _end_of_block(self._lines, starts[0]))]
         *owners, name = symbol.split(".")
-        starts = (
-            self._members(owners, name)
-            if owners and name and not starts
-            else _definitions(self._code, symbol)
-        )
+        is_member = owners and name and not starts
+        starts = self._members(owners, name) if is_member else _definitions(self._code, symbol)
         if len(starts) > 1 and self._are_overloads(starts, name):
             return [(self._first_decorator(starts[0]), _end_of_block(self._code, starts[-1]))]
         return [(start, _end_of_block(self._code, start)) for start in starts]
@@ -125,7 +122,11 @@ class Outline:
 def _without_prose(text: str, suffix: str) -> str:
     """The text with its comments and strings emptied, since their words and indentation mean nothing."""
     slashes, hashes = r"//.*|/\*[\s\S]*?\*/", "#.*"
-    comments = slashes if suffix in _SCRIPTS else hashes if suffix in _NO_SLASHES else f"{slashes}|{hashes}"
+    comments = f"{slashes}|{hashes}"
+    if suffix in _SCRIPTS:
+        comments = slashes
+    elif suffix in _NO_SLASHES:
+        comments = hashes
     single = r"'(?:\\.|[^'\\])'" if suffix == ".rs" else r"'(?:\\.|[^'\\\n])*'"
     several_lines = r'"""[\s\S]*?"""|@"(?:""|[^"])*"|' r"'''[\s\S]*?'''|`(?:\\.|[^`])*`"
     strings = rf'{several_lines}|"(?:\\.|[^"\\\n])*"|{single}'

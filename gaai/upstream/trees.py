@@ -1,31 +1,29 @@
-"""Git's ids and patterns for files and folders, computed without git."""
+"""Git's ids for files and folders, computed without git."""
 
 import hashlib
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from fnmatch import fnmatchcase
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from gaai.upstream.git import FOLDER
 from gaai.upstream.lock import ROOT
 
 
-@dataclass(frozen=True)
-class Blob:
+class Blob(NamedTuple):
     """A file, or a link with its target for content."""
 
     mode: str
     content: bytes
 
 
-def blob_id(content: bytes, algorithm: str = "sha1") -> str:
+def blob_id(content: bytes, algorithm: str) -> str:
     """The id that git gives a file's content."""
     return _object_id(b"blob", content, algorithm)
 
 
-def tree_id(blobs: Mapping[str, Blob], folder: str, algorithm: str = "sha1") -> str:
+def tree_id(blobs: Mapping[str, Blob], folder: str, algorithm: str) -> str:
     """The id that git gives a folder with these files, whose paths start with it."""
     entries: dict[str, tuple[str, str]] = {}
     below: dict[str, dict[str, Blob]] = defaultdict(dict)
@@ -59,19 +57,6 @@ def content_of(file: Path) -> bytes:
 def is_litter(path: str) -> bool:
     """Whether Python or a file manager leaves such a file behind, unasked."""
     return not {"__pycache__", ".DS_Store"}.isdisjoint(path.split("/"))
-
-
-def matching(pattern: str, paths: Iterable[str]) -> list[str]:
-    """The paths that match a pattern, in order. `*` stays within a name, and `**` is any number of them."""
-    return sorted(path for path in paths if _matches(pattern.split("/"), path.split("/")))
-
-
-def _matches(pattern: list[str], names: list[str]) -> bool:
-    if not pattern or not names:
-        return pattern == names
-    if pattern[0] == "**":
-        return len(pattern) == 1 or _matches(pattern[1:], names) or _matches(pattern, names[1:])
-    return fnmatchcase(names[0], pattern[0]) and _matches(pattern[1:], names[1:])
 
 
 def _object_id(kind: bytes, body: bytes, algorithm: str) -> str:

@@ -47,3 +47,25 @@ def test_all_mistakes_in_the_settings_come_together(course):
         load_course(course.root)
     assert 'mkdocs.yml:7: "upstream.commit" takes text' in str(raised.value)
     assert "mkdocs.yml:4: there is no setting timout\n  To mend: did you mean timeout?" in str(raised.value)
+
+
+@pytest.mark.parametrize("commit", ["!ENV PIN", "!ENV [PIN, main]"])
+def test_the_pin_may_come_from_a_variable(course, monkeypatch, commit):
+    monkeypatch.setenv("PIN", "a" * 40)
+    pin = f"      upstream:\n        repository: r\n        commit: {commit}\n"
+    course.write("mkdocs.yml", f"site_name: T\nplugins:\n  - gaai:\n{pin}")
+    assert load_course(course.root).upstream.commit == "a" * 40
+
+
+@pytest.mark.parametrize(
+    ("prose", "linked"),
+    [
+        ("![A plot][plot]\n\n[plot]: plot.png", ["lessons/plot.png"]),
+        ("![](<my plot.png>) ![](plot(1).png?v=2)", ["lessons/my plot.png", "lessons/plot(1).png"]),
+        ('<img class="wide" src="../a%20b.png">', ["a b.png"]),
+        ("`![](a.png)` [B](b.md) [C](/c.png) [D](https://example.invalid/d.png) [E](#e)", []),
+    ],
+)
+def test_a_lesson_knows_the_files_that_its_page_links_to(course, prose, linked):
+    course.cells(f"~~~python run\npass\n~~~\n\n{prose}\n")
+    assert list(load_course(course.root).lessons["a"].linked) == linked

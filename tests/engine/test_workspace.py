@@ -161,7 +161,9 @@ def test_data_that_has_not_changed_is_not_copied_again(course):
     assert copies() == copies()
 
 
-@pytest.mark.parametrize("link", ["![A plot](plot.svg)", "[A plot](plot.svg)", '<img src="plot.svg">'])
+@pytest.mark.parametrize(
+    "link", ["![A plot](plot.svg)", "[A plot](plot.svg)", '<img src="plot.svg">', "[plot]: plot.svg"]
+)
 def test_a_page_does_not_link_to_an_old_file_beside_code_that_writes_another(course, link):
     course.write("lessons/plot.svg", "<svg>older</svg>")
     course.cells(f"""

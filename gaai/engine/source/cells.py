@@ -9,15 +9,9 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from gaai.engine.source.chunks import chunks
-from gaai.engine.source.digests import short_digest
+from gaai.engine.source.digests import name_after
 from gaai.engine.source.exercises import Written, with_exercises
-from gaai.engine.source.fences import (
-    Fence,
-    may_have_cells,
-    read_fence,
-    refuse_misspelt_role,
-    refuse_unclosed,
-)
+from gaai.engine.source.fences import Fence, has_fences, read_fence, refuse_misspelt_role, refuse_unclosed
 from gaai.engine.source.fields import read_fields
 from gaai.errors import GaaiError, Mistake, choose_from, gathering, raise_any
 from gaai.runtime.events import Rules
@@ -51,27 +45,27 @@ class _Options(BaseModel):
     stdin: str | None = None
 
 
+_KNOWN_OPTIONS = [*_Options.model_fields, "title", "hl_lines", "linenums"]
+
+
 def read_cells(text: str, page: str) -> tuple[Cell, ...]:
     """The cells of a page's whole text."""
-    if not may_have_cells(text):
+    if not has_fences(text):
         return ()
     written: list[Written] = []
+    first: dict[str, Cell] = {}
     problems: list[GaaiError] = []
     for chunk in chunks(text):
-        with gathering(problems):
+        with gathering(problems, page, chunk.line):
             if chunk.kind == "fence" and (fence := read_fence(chunk)):
-                indent = len(fence.margin.expandtabs(4))
-                written.append(Written(fence.role, _cell(fence, page, chunk.line), indent))
+                cell = _cell(fence, page, chunk.line)
+                if cell.name and first.setdefault(cell.name, cell) is not cell:
+                    raise Mistake(f"a second cell is named {cell.name}", mend="rename one")
+                written.append(Written(fence.role, cell, len(fence.margin.expandtabs(4))))
             elif chunk.kind == "fence":
-                refuse_misspelt_role(chunk, page)
+                refuse_misspelt_role(chunk)
             elif chunk.kind == "prose":
                 refuse_unclosed(chunk, page)
-    first: dict[str, Cell] = {}
-    for cell in (each.cell for each in written):
-        if cell.name and first.setdefault(cell.name, cell) is not cell:
-            problems.append(
-                Mistake(f"a second cell is named {cell.name}", file=page, line=cell.line, mend="rename one")
-            )
     raise_any(problems)
     return tuple(named(with_exercises(written, text, page)))
 
@@ -80,9 +74,7 @@ def named(cells: Iterable[Cell]) -> Iterator[Cell]:
     """Name the cells that have no name after their code, so that adding one renames no other."""
     seen = Counter[str]()
     for cell in cells:
-        name = f"cell-{short_digest(cell.code)}"
-        seen[name] += not cell.name
-        yield replace(cell, name=cell.name or (name if seen[name] == 1 else f"{name}-{seen[name]}"))
+        yield cell if cell.name else replace(cell, name=name_after(cell.code, "cell", seen))
 
 
 def code_of(name: str) -> str | None:
@@ -92,40 +84,27 @@ def code_of(name: str) -> str | None:
 
 
 def _cell(fence: Fence, page: str, line: int) -> Cell:
-    def mistake(message: str, mend: str) -> Mistake:
-        return Mistake(message, file=page, line=line, mend=mend)
-
     if (language := fence_language(fence.language)) is None:
         near = meant_language(fence.language)
         mend = f"did you mean {near}?" if near else "start it with the name of its language"
-        raise mistake(f"a {fence.language} fence can't run", mend)
-    known = [*_Options.model_fields, "title", "hl_lines", "linenums"]
-    unknown = (key for key in fence.options if key not in known)
-    raise_any(mistake(f"a cell has no option {key}", choose_from(key.lower(), known)) for key in unknown)
+        raise Mistake(f"a {fence.language} fence can't run", mend=mend)
+    raise_any(
+        Mistake(f"a cell has no option {key}", mend=choose_from(key.lower(), _KNOWN_OPTIONS))
+        for key in fence.options
+        if key not in _KNOWN_OPTIONS
+    )
     options = validate(_Options, fence.options, lambda _: (page, line), between="=")
-    if stray := fence.options.keys() & _LANGUAGE_OPTIONS.difference(language.options):
-        takers = " and ".join(each.name for each in LANGUAGES if each.fences and min(stray) in each.options)
-        raise mistake(f"a {language.name} cell has no option {min(stray)}", f"it is for {takers} cells")
-    if fence.role == "live":
-        raise mistake("a live cell runs at build time too", f"write `{fence.language} run live`")
-    if stray := fence.options.keys() - _ROLE_OPTIONS.get(fence.role, fence.options.keys()):
-        raise mistake(f"a {fence.role} has no option {min(stray)}", "take it away")
-    if fence.role != "run" and not language.has_exercises:
-        raise mistake(f"a {fence.role} is plain Python", f"write `python {fence.role}`, with no prompts")
-    if fence.role == "check" and language.compares_with_solution:
-        raise mistake(
-            f"an exercise in {language.program} is checked against its solution", "take this check away"
-        )
+    _refuse_misfits(fence, language)
     live = None
     if options.live or fence.role == "starter":
-        _refuse_unusable_live(options, language, page, line)
+        _refuse_unusable_live(options, language)
         fields = read_fields(fence.code, options.fields.replace(",", " ").split(), page, line)
         live = Live(tuple(fields), tuple(options.files.split()))
     elif stray := fence.options.keys() & {"fields", "files"}:
-        raise mistake(f"{min(stray)} is an option of a live cell", "add live, or take it away")
+        raise Mistake(f"{min(stray)} is an option of a live cell", mend="add live, or take it away")
     prompts = tuple(language.prompts.read(fence.code)) if language.prompts else ()
     if language.prompts and not prompts:
-        raise mistake("this cell has nothing to run", f"start a line with `{language.prompts.sign} `")
+        raise Mistake("this cell has nothing to run", mend=f"start a line with `{language.prompts.sign} `")
     return Cell(
         options.name,
         language.name,
@@ -152,24 +131,31 @@ def _lines(written: str) -> str:
     return text.removesuffix("\n") + "\n"
 
 
-def _refuse_unusable_live(options: _Options, language: Language, page: str, line: int) -> None:
-    for applies, message, mend in (
-        (
-            not language.in_browser,
-            f"a browser has no {language.program}",
-            "take live away, or write the cell in Python",
-        ),
-        (options.local, "a live cell can't be local", "take one of the two away"),
-        (
-            options.fields and not language.is_plain_python,
-            f"a {language.name} cell has no fields",
-            "write it as `python run live`",
-        ),
-        (
-            options.hide == "all" or (options.hide == "code" and not options.fields),
-            "the reader would have nothing to edit",
-            'show the code, or name fields="…" and hide the code alone',
-        ),
-    ):
-        if applies:
-            raise Mistake(message, file=page, line=line, mend=mend)
+def _refuse_misfits(fence: Fence, language: Language) -> None:
+    """Refuse an option or a role that doesn't go with the rest of the fence's header."""
+    given, role = fence.options.keys(), fence.role
+    if stray := given & _LANGUAGE_OPTIONS.difference(language.options):
+        takers = " and ".join(each.name for each in LANGUAGES if each.fences and min(stray) in each.options)
+        raise Mistake(f"a {language.name} cell has no option {min(stray)}", mend=f"it is for {takers} cells")
+    if role == "live":
+        raise Mistake("a live cell runs at build time too", mend=f"write `{fence.language} run live`")
+    if stray := given - _ROLE_OPTIONS.get(role, given):
+        raise Mistake(f"a {role} has no option {min(stray)}", mend="take it away")
+    if role != "run" and not language.has_exercises:
+        raise Mistake(f"a {role} is plain Python", mend=f"write `python {role}`, with no prompts")
+    if role == "check" and language.compares_with_solution:
+        message = f"an exercise in {language.program} is checked against its solution"
+        raise Mistake(message, mend="take this check away")
+
+
+def _refuse_unusable_live(options: _Options, language: Language) -> None:
+    if not language.in_browser:
+        mend = "take live away, or write the cell in Python"
+        raise Mistake(f"a browser has no {language.program}", mend=mend)
+    if options.local:
+        raise Mistake("a live cell can't be local", mend="take one of the two away")
+    if options.fields and not language.is_plain_python:
+        raise Mistake(f"a {language.name} cell has no fields", mend="write it as `python run live`")
+    if options.hide == "all" or (options.hide == "code" and not options.fields):
+        mend = 'show the code, or name fields="…" and hide the code alone'
+        raise Mistake("the reader would have nothing to edit", mend=mend)

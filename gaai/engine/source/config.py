@@ -17,15 +17,21 @@ def find_config(folder: Path) -> Path:
         for name in NAMES:
             if (each / name).is_file():
                 return each / name
-    raise Mistake(
-        f"there is no {NAMES[0]} here",
-        mend="go to a course's folder, or make one with `gaai new DIR` or `gaai adopt`",
-    )
+    mend = "go to a course's folder, or make one with `gaai new DIR` or `gaai adopt`"
+    raise Mistake(f"there is no {NAMES[0]} here", mend=mend)
 
 
-def read_config(file: Path) -> Table:
-    """All of a configuration, over what it inherits. Places are given from its folder."""
-    return _inheriting(file, file.parent, ())
+def read_config(file: Path, heirs: tuple[Path, ...] = ()) -> Table:
+    """All of a configuration, over what it inherits. Places are given from the first heir's folder."""
+    chain = (*heirs, file)
+    config = read_table(file, chain[0].parent)
+    if "INHERIT" not in config:
+        return config
+    parent = (file.parent / str(with_variables(config["INHERIT"]))).resolve()
+    if not parent.is_file() or parent in chain:
+        raise config.mistake("there is no other such file to inherit from", "INHERIT", "correct the path")
+    del config["INHERIT"]
+    return merged(config, read_config(parent, chain))
 
 
 def read_table(file: Path, root: Path) -> Table:
@@ -35,11 +41,20 @@ def read_table(file: Path, root: Path) -> Table:
     return config if isinstance(config, Table) else Table(name, 1)
 
 
+def options_of(config: Table, plugin: str) -> Table | None:
+    """What a configuration says under a plugin, without the plugin's defaults. None if it isn't listed."""
+    for entry, line in config.listed("plugins"):
+        if entry == plugin or (isinstance(entry, Table) and plugin in entry):
+            given = None if entry == plugin else entry[plugin]
+            if given and not isinstance(given, Table):
+                raise entry.mistake("the settings must be a mapping", plugin, "write one key: value a line")
+            return given or Table(config.file, line)
+    return None
+
+
 def plugin_options(file: Path, plugin: str) -> dict[str, Any]:
-    """The options that a configuration itself gives a plugin, without the plugin's defaults."""
-    entries = (entry for entry, _ in with_variables(read_config(file)).listed("plugins"))
-    given = next((each[plugin] for each in entries if isinstance(each, Table) and plugin in each), None)
-    return given if isinstance(given, Table) else {}
+    """The same, from a file."""
+    return options_of(with_variables(read_config(file)), plugin) or {}
 
 
 def with_variables(value: Any) -> Any:
@@ -47,33 +62,23 @@ def with_variables(value: Any) -> Any:
     if isinstance(value, Tagged) and value.tag == "!ENV":
         given = value.value if isinstance(value.value, list) else [value.value]
         names, default = (given[:-1], given[-1]) if len(given) > 1 else (given, None)
-        return next(
-            (config_scalar(os.environ[name]) for name in map(str, names) if name in os.environ), default
-        )
+        texts = [os.environ[name] for name in map(str, names) if name in os.environ]
+        return config_scalar(texts[0]) if texts else default
     if isinstance(value, Table):
-        value.update({key: with_variables(item) for key, item in value.items()})
+        for key, item in value.items():
+            value[key] = with_variables(item)
+            if value[key] is not item:
+                value.as_typed[key] = str(value[key] or "")
     elif isinstance(value, Items):
         value[:] = map(with_variables, value)
     return value
-
-
-def _inheriting(file: Path, root: Path, children: tuple[Path, ...]) -> Table:
-    config = read_table(file, root)
-    if "INHERIT" not in config:
-        return config
-    parent = (file.parent / str(with_variables(config.pop("INHERIT")))).resolve()
-    if not parent.is_file() or parent in (file, *children):
-        raise config.mistake("there is no other such file to inherit from", "INHERIT", "correct the path")
-    return merged(config, _inheriting(parent, root, (file, *children)))
 
 
 def merged(own: Table, inherited: Table) -> Table:
     """Add to a table the keys that it lacks, at any depth."""
     for key, value in inherited.items():
         if key not in own:
-            own[key], own.lines[key] = value, inherited.lines[key]
-            own.files[key] = inherited.files.get(key, inherited.file)
-            own.as_typed |= {key: inherited.as_typed[key]} if key in inherited.as_typed else {}
+            own.take(key, inherited)
         elif isinstance(value, Table) and isinstance(own[key], Table):
             merged(own[key], value)
     return own

@@ -13,15 +13,7 @@ from pathlib import Path
 from gaai.documents import Table
 from gaai.engine.source.config import find_config, read_config, with_variables
 from gaai.engine.source.lessons import FOLDER as LESSONS
-from gaai.engine.source.lessons import (
-    Lesson,
-    find_pages,
-    markdown_files,
-    natural_order,
-    read_lesson,
-    visible_files,
-)
-from gaai.engine.source.readers.markdown import MARKDOWN
+from gaai.engine.source.lessons import Lesson, markdown_files, natural_order, read_lesson, visible_files
 from gaai.engine.source.readers.reader import Reader
 from gaai.engine.source.readers.table import is_markdown, listed_reader
 from gaai.engine.source.selections import selects, unmatched_cells
@@ -41,32 +33,30 @@ class Course:
     """
 
     root: Path
-    settings: Settings
-    pages: list[Path]
-    lessons: dict[str, Lesson]
-    problems: list[GaaiError]
     config_file: Path
     docs: Path
-    named_checkout: Path | None = field(default=None, repr=False)
-    translations: dict[str, Translation] = field(default_factory=dict)
-    default_language: str | None = None
+    settings: Settings
+    plugin: Table = field(repr=False)  # the settings as they are written
+    default_language: str | None
+    named_checkout: Path | None = field(repr=False)
+    pages: list[Path] = field(default_factory=list)
     notebooks: dict[Path, Reader] = field(default_factory=dict)
-    plugin: Table = field(default_factory=lambda: Table("", 1), repr=False)
+    lessons: dict[str, Lesson] = field(default_factory=dict)
+    translations: dict[str, Translation] = field(default_factory=dict)
+    problems: list[GaaiError] = field(default_factory=list)
 
     def select(self, ids: Sequence[str] | None = None) -> list[Lesson]:
         """The lessons with these ids, or all. One that is named runs although it is frozen."""
-        unknown = [
-            Mistake(
-                f"no page with cells or a runner has the id {name!r}", mend=choose_from(name, self.lessons)
-            )
-            for name in ids or ()
-            if name not in self.lessons
-        ]
-        # A page that can't be read has no id yet, so report its own problem and not an unknown id.
-        unread = {Path(problem.file or "").stem for problem in self.problems}
-        if unknown:
-            raise_any([*self.problems, *([] if set(ids or ()) - self.lessons.keys() <= unread else unknown)])
-        named = [replace(self.lessons[name], frozen=False) for name in dict.fromkeys(ids or ())]
+        ids = list(dict.fromkeys(ids or ()))
+        if unknown := [name for name in ids if name not in self.lessons]:
+            problems = list(self.problems)
+            # A page that can't be read has no id yet, so report its own problem and not an unknown id.
+            unread = {Path(problem.file or "").stem for problem in problems}
+            for name in (each for each in unknown if each not in unread):
+                message = f"no page with cells or a runner has the id {name!r}"
+                problems.append(Mistake(message, mend=choose_from(name, self.lessons)))
+            raise_any(problems)
+        named = [replace(self.lessons[name], frozen=False) for name in ids]
         return named or list(self.lessons.values())
 
     @cached_property
@@ -81,10 +71,7 @@ class Course:
 
     def read_again(self, page: str) -> Lesson | None:
         """The lesson that a page holds now."""
-        path = self.root / page
-        return read_lesson(
-            self.root, path, self.docs, self.notebooks.get(path, MARKDOWN), self.settings, self.plugin
-        )
+        return read_lesson(self, self.root / page)
 
     def update(self, lesson: Lesson) -> None:
         """Take a new reading of a lesson, and keep all else that is known of the course."""
@@ -145,71 +132,51 @@ class Course:
 
 def load_course(folder: Path, *, config_file: Path | None = None, any_revision: bool = False) -> Course:
     """Read the course that this folder is or lies in, or the one that `config_file` configures."""
-    config_file = (
-        config_file.parent.resolve() / config_file.name if config_file else find_config(folder.resolve())
-    )
-    root, config = config_file.parent, with_variables(read_config(config_file))
+    config_file = config_file or find_config(folder.resolve())
+    root = config_file.parent.resolve()
+    config_file = root / config_file.name
+    config = with_variables(read_config(config_file))
     settings = settings_of(config, any_revision=any_revision)
     docs = (root / str(config.get("docs_dir") or "docs")).resolve()
-    problems: list[GaaiError] = []
-    notebooks: dict[Path, Reader] = {}
-    with gathering(problems):
-        notebooks = _notebooks(root, docs, settings, config)
-    unlisted = [] if settings.book else find_pages(root)
-    pages = dict.fromkeys(path for path in (*unlisted, *notebooks) if not path.is_relative_to(docs))
-    inside = dict.fromkeys(
-        [
-            *(path for path in _pages_in(docs, config) if path.resolve() not in pages),
-            *(path for path in notebooks if path.is_relative_to(docs)),
-        ]
-    )
-    lessons: dict[str, Lesson] = {}
-    translations: dict[str, Translation] = {}
-    language, plugin = default_language(config), plugin_table(config)
-    for page in [*sorted(pages, key=natural_order), *sorted(inside, key=natural_order)]:
-        with gathering(problems):
-            if translation := read_translation(root, page, docs, language):
-                translations[translation.page] = translation
-                continue
-            lesson = read_lesson(root, page, docs, notebooks.get(page, MARKDOWN), settings, plugin)
-            # Ignore case, since some file systems would give `A` and `a` one expected file.
-            if lesson and (twin := lessons.setdefault(lesson.id.casefold(), lesson)) is not lesson:
-                message = f"the id {lesson.id!r} is also that of {twin.page}"
-                raise Mistake(
-                    message,
-                    file=lesson.page,
-                    line=1,
-                    mend=f"give one of them another id, with {lesson.setting('id', 'NAME')}, or rename it",
-                )
+    named = Path(os.environ["GAAI_CHECKOUT"]).resolve() if os.environ.get("GAAI_CHECKOUT") else None
+    course = Course(root, config_file, docs, settings, plugin_table(config), default_language(config), named)
+    with gathering(course.problems):
+        course.notebooks.update(_notebooks(course, root / str(config.get("site_dir") or "site")))
+    found = dict.fromkeys([*([] if settings.book else markdown_files(root / LESSONS)), *course.notebooks])
+    outside = {path: None for path in found if not path.is_relative_to(docs)}
+    inside = [path for path in _pages_in(docs, config) if path.resolve() not in outside]
+    inside += [path for path in course.notebooks if path not in outside]
+    course.pages.extend(sorted(outside, key=natural_order))
+    _read_pages(course, [*course.pages, *sorted(dict.fromkeys(inside), key=natural_order)])
     # At once, or a lesson that was meant to be frozen would run first.
-    if unmatched := list(_unmatched(settings, plugin, list(lessons.values()), problems)):
-        raise_any([*problems, *unmatched])
-    named = os.environ.get("GAAI_CHECKOUT")
-    by_id = {lesson.id: lesson for lesson in lessons.values()}
-    return Course(
-        root,
-        settings,
-        sorted(pages, key=natural_order),
-        by_id,
-        problems,
-        config_file,
-        docs,
-        Path(named).resolve() if named else None,
-        translations,
-        language,
-        notebooks,
-        plugin,
-    )
+    if unmatched := list(_unmatched(course)):
+        raise_any([*course.problems, *unmatched])
+    return course
 
 
-def _unmatched(
-    settings: Settings, plugin: Table, lessons: list[Lesson], problems: list[GaaiError]
-) -> Iterator[Mistake]:
+def _read_pages(course: Course, paths: list[Path]) -> None:
+    """Give the course its lessons and translations, and the problems of the other pages."""
+    by_id: dict[str, Lesson] = {}  # in one case, since some file systems give `A` and `a` one expected file
+    for path in paths:
+        with gathering(course.problems):
+            if translation := read_translation(course.root, path, course.docs, course.default_language):
+                course.translations[translation.page] = translation
+            elif lesson := read_lesson(course, path):
+                if (twin := by_id.setdefault(lesson.id.casefold(), lesson)) is not lesson:
+                    message = f"the id {lesson.id!r} is also that of {twin.page}"
+                    mend = f"give one of them another id, with {lesson.setting('id', 'NAME')}, or rename it"
+                    raise Mistake(message, file=lesson.page, line=1, mend=mend)
+                course.lessons[lesson.id] = lesson
+
+
+def _unmatched(course: Course) -> Iterator[Mistake]:
     """The patterns of `frozen` and `lessons` that select nothing. A page that can't be read may be meant."""
+    settings, plugin, lessons = course.settings, course.plugin, course.lessons.values()
+    unread = [each.file for each in course.problems if each.file]
     patterns: list[tuple[str, str | int, str]] = [("lessons", each, each) for each in settings.lessons]
     patterns += [("frozen", number, each) for number, each in enumerate(settings.frozen)]
     for setting, key, pattern in patterns:
-        if any(selects(pattern, [each.file], Path(each.file).stem) for each in problems if each.file):
+        if any(selects(pattern, [file], Path(file).stem) for file in unread):
             continue
         if not (chosen := [lesson for lesson in lessons if pattern in lesson.selected_by]):
             file, line = plugin.locate([setting, key])
@@ -223,32 +190,32 @@ def _unmatched(
                 yield Mistake(f"{text} matches no cell of {pattern}", file=file, line=line, mend=mend)
 
 
-def _notebooks(root: Path, docs: Path, settings: Settings, config: Table) -> dict[Path, Reader]:
+def _notebooks(course: Course, site: Path) -> dict[Path, Reader]:
     found: dict[Path, Reader] = {}
-    for number, pattern in enumerate(settings.notebooks):
-        paths = [root / name for name in glob.glob(pattern, root_dir=root, recursive=True)]
-        paths = [each for path in paths for each in (visible_files(path) if path.is_dir() else [path])]
-        by_folder = {path for path in paths if not pattern.endswith(path.suffix)}
-        # A page of gaai's own becomes another tool's only if the pattern names it or its suffix.
-        own = {
-            path for path in by_folder if is_markdown(path.name) and {docs, root / LESSONS} & {*path.parents}
-        }
-        readers = {
-            path: reader
-            for path in paths
-            if ".." not in path.parts
-            and path.is_relative_to(root)
-            and path not in own
-            and (reader := listed_reader(path, root, by_folder=path in by_folder))
-            and not _is_kept_back(path, root, pattern, reader)
-        }
+    for number, pattern in enumerate(course.settings.notebooks):
+        readers = dict(_matched(course.root, course.docs, pattern))
         if not readers and pattern.rstrip("/") != LESSONS:  # a new course lists that, for notebooks to come
-            file, line = plugin_table(config).locate(["notebooks", number])
+            file, line = course.plugin.locate(["notebooks", number])
             mend = 'write it from the course\'s root, as in "notebooks/*.ipynb"'
             raise Mistake(f"{pattern} matches no notebook in the course", file=file, line=line, mend=mend)
         found |= readers
-    site = root / str(config.get("site_dir") or "site")
     return {path: reader for path, reader in found.items() if not path.is_relative_to(site)}
+
+
+def _matched(root: Path, docs: Path, pattern: str) -> Iterator[tuple[Path, Reader]]:
+    """The files that one pattern of `notebooks` makes pages, with their readers."""
+    named = [root / name for name in glob.glob(pattern, root_dir=root, recursive=True)]
+    paths = [path for each in named for path in (visible_files(each) if each.is_dir() else [each])]
+    for path in paths:
+        if ".." in path.parts or not path.is_relative_to(root):
+            continue
+        by_folder = not pattern.endswith(path.suffix)
+        # A page of gaai's own becomes another tool's only if the pattern names it or its suffix.
+        if by_folder and is_markdown(path.name) and {docs, root / LESSONS} & {*path.parents}:
+            continue
+        reader = listed_reader(path, root, by_folder=by_folder)
+        if reader and not _is_kept_back(path, root, pattern, reader):
+            yield path, reader
 
 
 def _is_kept_back(path: Path, root: Path, pattern: str, reader: Reader) -> bool:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from gaai.engine.source.digests import short_digest
+from gaai.engine.source.digests import name_after
 from gaai.errors import GaaiError, Mistake, gathering, raise_any
 from gaai.runtime.job import Cell, Exercise
 from gaai.runtime.languages.table import language_of
@@ -32,10 +32,9 @@ def with_exercises(written: Sequence[Written], text: str, page: str) -> list[Cel
             continue
         block = list(_block(starter, written[index + 1 :], lines))
         claimed |= {each.cell.line for each in block}
-        with gathering(problems):
-            checks, solution = (
-                [each.cell for each in block if each.role == role] for role in ("check", "run")
-            )
+        checks = [each.cell for each in block if each.role == "check"]
+        solution = [each.cell for each in block if each.role == "run"]
+        with gathering(problems, page, starter.cell.line):
             _refuse_partial(starter.cell, checks, solution, page)
             solutions[solution[0].line] = _first_of(solution, starter.cell, checks, seen)
     mend = "put a `python starter` fence above it, in the same exercise"
@@ -54,8 +53,9 @@ def _first_of(solution: list[Cell], starter: Cell, checks: list[Cell], seen: Cou
     check = checks[0] if checks else Cell("", starter.language, code, solution[0].line)
     database = starter.database or solution[0].database
     starter = replace(starter, database=database, solution="" if checks else code)
-    ids = _id("exercise", starter.code + check.code, seen), _id("check", _without_wording(check.code), seen)
-    name, *aliases = filter(None, (starter.name, *ids))
+    by_text = name_after(starter.code + check.code, "exercise", seen)
+    by_check = name_after(_without_wording(check.code), "check", seen)
+    name, *aliases = filter(None, (starter.name, by_text, by_check))
     assert starter.live
     live = replace(starter.live, aliases=tuple(aliases))
     stdin = starter.stdin or "".join(cell.stdin for cell in solution)
@@ -67,12 +67,6 @@ def _first_of(solution: list[Cell], starter: Cell, checks: list[Cell], seen: Cou
     return replace(
         solution[0], exercise=exercise, database=database, stdin=solution[0].stdin or starter.stdin
     )
-
-
-def _id(prefix: str, code: str, seen: Counter[str]) -> str:
-    name = f"{prefix}-{short_digest(code)}"
-    seen[name] += 1
-    return f"{name}-{seen[name]}" if seen[name] > 1 else name
 
 
 def _without_wording(check: str) -> str:
@@ -111,4 +105,4 @@ def _refuse_partial(starter: Cell, checks: list[Cell], solution: list[Cell], pag
     for found, what, role in ((has_check, "check", "check"), (solution, "solution", "run")):
         if not found:
             mend = f"add a `{starter.language} {role}` fence below it, in the same exercise"
-            raise Mistake(f"this starter has no {what}", file=page, line=starter.line, mend=mend)
+            raise Mistake(f"this starter has no {what}", mend=mend)

@@ -16,8 +16,7 @@ _WORD = re.compile(
 _THEME_OPTION = re.compile(r"[.#].*|title|hl_lines|linenums|data-.*")
 _ROLES = ("run", "starter", "check")
 _FLAGS = ("varies", "live", "local")
-_MAY_HAVE_CELLS = re.compile(rf"(?:```|~~~).*\b(?:{'|'.join(_ROLES)}|live)\b")
-_WITH_WORDS = re.compile(rf"(?i)(?:```|~~~) *(?:{_FENCE_NAMES}) +\S")
+_UNCLOSED = re.compile(rf"(?m)^[ \t>]*(?:```|~~~)+ *(?:{_FENCE_NAMES}) (?:{'|'.join(_ROLES)})\b[^`\n]*$")
 
 
 @dataclass(frozen=True)
@@ -46,11 +45,11 @@ def read_fence(chunk: Chunk) -> Fence | None:
         return None
     kept, options = [], {}
     for word in words[1:]:
-        value = next((each for each in word.group("double", "single", "bare") if each is not None), None)
-        if _THEME_OPTION.fullmatch(word["key"]):
-            kept.append(word[0] if word["bare"] is None else f'{word["key"]}="{value}"')
+        key, value = word["key"], word["double"] or word["single"] or word["bare"] or ""
+        if _THEME_OPTION.fullmatch(key):
+            kept.append(word[0] if word["bare"] is None else f'{key}="{value}"')
         elif word[0] != role:
-            options[word["key"]] = "true" if value is None and word["key"] in _FLAGS else value or ""
+            options[key] = "true" if word[0] in _FLAGS else value
     language = words[0][0].removeprefix(".")
     header = " ".join([language, *kept])
     margin = continued(opening["margin"])
@@ -60,22 +59,18 @@ def read_fence(chunk: Chunk) -> Fence | None:
     return Fence(opening["margin"], opening["ticks"], header, language, role, options, code)
 
 
-def may_have_cells(markdown: str) -> bool:
-    """A quick test that spares most plain pages the reading of their fences. A misspelt cell passes it."""
-    return bool(_MAY_HAVE_CELLS.search(markdown) or _WITH_WORDS.search(markdown))
+def has_fences(markdown: str) -> bool:
+    """A quick test that spares plain prose the search for cells."""
+    return "```" in markdown or "~~~" in markdown
 
 
 def first_cell(markdown: str) -> Fence | None:
     """The first fence that is written as a cell."""
-    fences = (
-        (each for each in chunks(markdown) if each.kind == "fence")
-        if _MAY_HAVE_CELLS.search(markdown)
-        else ()
-    )
-    return next(filter(None, map(read_fence, fences)), None)
+    fences = (each for each in chunks(markdown) if each.kind == "fence")
+    return next(filter(None, map(read_fence, fences)), None) if has_fences(markdown) else None
 
 
-def refuse_misspelt_role(chunk: Chunk, page: str) -> None:
+def refuse_misspelt_role(chunk: Chunk) -> None:
     """Refuse `python rnu`, which Markdown would not even draw as a fence unless it is in braces."""
     opening = FENCE.match(chunk.text.partition("\n")[0])
     if not opening or "{" in opening["header"].partition("=")[0]:
@@ -85,9 +80,8 @@ def refuse_misspelt_role(chunk: Chunk, page: str) -> None:
         return
     for role in _ROLES if known and known.has_exercises else ("run",):
         if typo := next((key for key in keys if _is_typo(key, role)), None):
-            message = f"this fence has `{typo}`, and so is no cell"
             mend = f"did you mean `{language} {role}`?"
-            raise Mistake(message, file=page, line=chunk.line, mend=mend)
+            raise Mistake(f"this fence has `{typo}`, and so is no cell", mend=mend)
 
 
 def _is_typo(typed: str, meant: str) -> bool:
@@ -100,8 +94,7 @@ def _is_typo(typed: str, meant: str) -> bool:
 
 def refuse_unclosed(prose: Chunk, page: str) -> None:
     """Refuse a cell's opening line that is in prose because nothing closes it."""
-    header = f"(?:{_FENCE_NAMES}) (?:{'|'.join(_ROLES)})"
-    if found := re.search(rf"(?m)^[ \t>]*(?:```|~~~)+ *{header}\b[^`\n]*$", prose.text):
+    if has_fences(prose.text) and (found := _UNCLOSED.search(prose.text)):
         line = prose.line + prose.text.count("\n", 0, found.start())
         raise Mistake("this cell never ends", file=page, line=line, mend="close its fence")
 

@@ -2,12 +2,13 @@
 
 import os
 import posixpath
-import shutil
-import subprocess
 import tempfile
 import threading
 import time
 from pathlib import Path
+
+from gaai.errors import CannotRun
+from gaai.upstream.git import git
 
 _LIST = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 _CLOCK_TICK = 0.02  # by which a file's time may lag behind the clock
@@ -75,15 +76,8 @@ def _listed(root: Path) -> set[str]:
 
 
 def _git(folder: Path, *arguments: str) -> list[str] | None:
-    if not shutil.which("git"):
+    """The paths that git lists; None if it fails, or is not installed."""
+    try:
+        return os.fsdecode(git(folder, *arguments, search_above=True)).split("\0")[:-1]
+    except CannotRun:
         return None
-    # A hook of git's sets these for its own repository, from another folder.
-    variables = {
-        name: value
-        for name, value in os.environ.items()
-        if name not in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
-    }
-    done = subprocess.run(
-        ["git", *arguments], cwd=folder, env=variables, capture_output=True, stdin=subprocess.DEVNULL
-    )
-    return None if done.returncode else os.fsdecode(done.stdout).split("\0")[:-1]

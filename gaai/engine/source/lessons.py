@@ -8,24 +8,26 @@ import re
 import shlex
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from urllib.parse import unquote
+from typing import TYPE_CHECKING
 
 from gaai.documents import Table
-from gaai.engine.source.chunks import chunks
+from gaai.engine.source import references
 from gaai.engine.source.front_matter import Options
 from gaai.engine.source.readers.markdown import MARKDOWN
 from gaai.engine.source.readers.reader import Part, Reader, SourceFile
 from gaai.engine.source.readers.table import is_always_page, is_markdown
 from gaai.engine.source.selections import overridden, selects, with_rules
-from gaai.engine.source.settings import Settings
-from gaai.errors import GaaiError, Mistake
+from gaai.errors import GaaiError
 from gaai.files import read_text, shown_path
 from gaai.runtime.job import Cell
 from gaai.validation import validate
 
+if TYPE_CHECKING:
+    from gaai.engine.source.course import Course
+
 FOLDER = "lessons"
 _HIDDEN = re.compile(r"[.#]|(node_modules|__pycache__|.*~)$")
-_LINK = re.compile(r"""(?:\]\(<?|\s(?:src|href)=["']?)(?!\w+:|/)([^\s)"'>#?]{1,250})""")
+_ADDRESS_IN_A_TAG = re.compile(r"""\s(?:src|href)=["']?([^\s"'>]+)""")
 
 
 @dataclass(frozen=True)
@@ -61,11 +63,6 @@ class Lesson:
         return f"`lessons: {{{page}: {{{key}: {value}}}}}` under the gaai plugin"
 
 
-def find_pages(root: Path) -> list[Path]:
-    """The pages under lessons/, with l2 before l10."""
-    return sorted(markdown_files(root / FOLDER), key=natural_order)
-
-
 def markdown_files(folder: Path) -> list[Path]:
     """The files that MkDocs would take for pages, also in linked folders."""
     return [path for path in visible_files(folder, follows_links=True) if is_markdown(path.name)]
@@ -86,59 +83,62 @@ def _leads_back(folder: Path) -> bool:
     )
 
 
-def read_lesson(
-    root: Path, path: Path, docs: Path, reader: Reader, settings: Settings, plugin: Table
-) -> Lesson | None:
-    """None for a page of plain prose. `plugin` holds the settings as they are written."""
-    page = shown_path(path, root)
+def read_lesson(course: "Course", path: Path) -> Lesson | None:
+    """None for a page of plain prose."""
+    root, docs, settings = course.root, course.docs, course.settings
+    page, reader = shown_path(path, root), course.notebooks.get(path, MARKDOWN)
     document = reader.read(SourceFile(read_text(path, page), page, _is_in_docs(root, path, docs), root))
     if document is None:
         return None
     fields, cells, default = document.front_matter, document.cells, default_id(root, path, docs)
     paths = [page, *(shown_path(path, each) for each in (docs, root / FOLDER) if path.is_relative_to(each))]
-    # Any other value of `seed` in front matter is the theme's, or a macro's.
-    own = fields.get("seed")
-    seed = None if own is False else own % 2**32 if type(own) is int else settings.seed
-    entries = []
+    seed = _seed(fields.get("seed"), settings.seed)
+    entries: dict[str, Table] = {}
     for pattern, given in settings.lessons.items():
         if selects(pattern, paths, fields.as_typed.get("id", default)):
-            entries.append(pattern)
-            overridden(fields, plugin["lessons"][pattern])
+            entries[pattern] = course.plugin["lessons"][pattern]
+            overridden(fields, entries[pattern])
             cells = tuple(with_rules(cell, given) for cell in cells)
             seed = given.seed if "seed" in given.model_fields_set else seed
-    name = _id(fields, default)
+    name, options = _id(fields, default), validate(Options, fields, fields.locate)
     freezing = [pattern for pattern in settings.frozen if selects(pattern, paths, name)]
-    options, line = validate(Options, fields, fields.locate), fields.lines.get("runner", 1)
-    try:
-        runner_file = _runner_file(path, options.runner) if options.runner else None
-    except Mistake as error:
-        raise error.at(page, line) from None
+    if not freezing:
+        cells = tuple(replace(cell, stored="") if cell.stored else cell for cell in cells)
     return Lesson(
         id=name,
         page=page,
         options=options,
-        runner_line=line,
-        runner_file=runner_file,
-        cells=cells if freezing else tuple(replace(cell, stored="") for cell in cells),
+        runner_line=fields.lines.get("runner", 1),
+        runner_file=_runner_file(path, options.runner, fields) if options.runner else None,
+        cells=cells,
         reader=reader,
         parts=document.parts,
         inputs_place=fields.locate(["inputs"]),
         seed=seed,
         frozen=bool(freezing),
         selected_by=(*entries, *freezing),
-        overridden=tuple(key for pattern in entries for key in plugin["lessons"][pattern]),
+        overridden=tuple(key for entry in entries.values() for key in entry),
         linked=_linked_files(document.markdown, page),
         included=document.included,
         warnings=document.warnings,
     )
 
 
+def _seed(own: object, default: int | None) -> int | None:
+    """Any other value of `seed` in front matter is the theme's, or a macro's."""
+    if type(own) is int:
+        return own % 2**32
+    return None if own is False else default
+
+
 def _linked_files(markdown: str, page: str) -> tuple[str, ...]:
-    if not any(start in markdown for start in ("](", "src=", "href=")):
+    """Of a tag only `src` and `href` count, since the lesson runs again when these files' names change."""
+    if not any(sign in markdown for sign in ("](", "]: ", "src=", "href=")):
         return ()
-    prose = "".join(chunk.text for chunk in chunks(markdown) if chunk.kind == "prose")
-    paths = (posixpath.join(posixpath.dirname(page), unquote(path)) for path in _LINK.findall(prose))
-    return tuple(sorted({posixpath.normpath(path) for path in paths if not is_always_page(path)}))
+    addresses = references.in_markdown(markdown, _ADDRESS_IN_A_TAG.findall)
+    relative = references.resolved((each for each in addresses if each[0] != "/"), "")
+    paths = {posixpath.normpath(posixpath.join(posixpath.dirname(page), path)) for path in relative}
+    return tuple(sorted(path for path in paths if not is_always_page(path)))
 
 
 def default_id(root: Path, path: Path, docs: Path) -> str:
@@ -155,30 +155,25 @@ def _is_in_docs(root: Path, path: Path, docs: Path) -> bool:
 def _id(fields: Table, default: str) -> str:
     name = fields.as_typed.get("id", "") if "id" in fields else default
     if not re.fullmatch(r'[^-.\s/\\:*?"<>|][^\x00-\x1f/\\:*?"<>|]*', name):
-        raise fields.mistake(
-            "the lesson's id can't name its files",
-            "id",
-            "give an id: that can be a file's name, in its front matter or under the gaai plugin's lessons:",
-        )
+        where = "in its front matter or under the gaai plugin's lessons:"
+        mend = f"give an id: that can be a file's name, {where}"
+        raise fields.mistake("the lesson's id can't name its files", "id", mend)
     return name
 
 
-def _runner_file(page: Path, runner: str) -> Path | None:
+def _runner_file(page: Path, runner: str, fields: Table) -> Path | None:
+    """None for a dotted module."""
     if runner.endswith(".py"):
-        file = page.parent / runner.replace("\\", "/")
-        if not file.is_file():
-            raise Mistake(
-                f"there is no runner {runner} beside the page", mend="create it, or correct the name"
-            )
-        return file
+        if (file := page.parent / runner.replace("\\", "/")).is_file():
+            return file
+        mend = "create it, or correct the name"
+        raise fields.mistake(f"there is no runner {runner} beside the page", "runner", mend)
     if not all(part.isidentifier() for part in runner.split(".")):
-        raise Mistake(f"{runner!r} can't be a runner", mend="name a .py file or a dotted module")
+        raise fields.mistake(f"{runner!r} can't be a runner", "runner", "name a .py file or a dotted module")
     return None
 
 
 def natural_order(path: Path) -> list[str | int]:
     """A key that sorts l2 before l10."""
-    return [
-        int(part) if part.isdecimal() else part
-        for part in re.split(r"(\d+)", path.with_suffix("").as_posix())
-    ]
+    parts = re.split(r"(\d+)", path.as_posix().removesuffix(path.suffix))
+    return [int(part) if part.isdecimal() else part for part in parts]

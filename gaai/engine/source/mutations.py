@@ -13,54 +13,47 @@ _OPERATORS = {
 }  # fmt: skip
 _FUNCTIONS = {"min": "max", "max": "min", "any": "all", "all": "any", "sum": "len", "sorted": "list"}
 _LEFT_OUT = ("abs", "round", "reversed", "set")
+_WRITTEN_OUT = (ast.Constant, ast.List, ast.Tuple)
+_TIDYING = re.compile("lower|upper|casefold|.?strip|copy")
 
 
 def mutations(solution: str, check: str) -> list[tuple[int, str]]:
     """Each changed line with its index. What is only printed is left alone, unless the check reads that."""
-    tree, lines, found = ast.parse(solution), solution.encode().split(b"\n"), []
-    compared = (each for each in ast.walk(ast.parse(check)) if isinstance(each, ast.Compare))
-    answers = [
-        ast.unparse(each.comparators[0])
-        for each in compared
-        if isinstance(each.comparators[0], ast.Constant | ast.List | ast.Tuple)
-    ]
-    seen, shown_counts = {ast.dump(tree)}, bool(re.search(r"\bprinted\b", check))
-    for node in _nodes(tree, shown_counts, is_top=True):
-        if not isinstance(node, ast.expr | ast.stmt) or node.lineno != node.end_lineno:
-            continue
-        line, index = lines[node.lineno - 1], node.lineno - 1
-        for text in _changes(node, answers[:1]):
-            # An operator of lower precedence needs brackets, where they make a difference.
-            forms = [
-                line[: node.col_offset] + each.encode() + line[node.end_col_offset :]
-                for each in (text, f"({text})")
-            ]
-            bare, bracketed = (
-                _meaning(b"\n".join([*lines[:index], each, *lines[index + 1 :]])) for each in forms
-            )
-            is_bare = bare == bracketed or isinstance(node, ast.stmt) or not bracketed
-            if (meaning := bare if is_bare else bracketed) and meaning not in seen:
-                seen.add(meaning)
-                found.append((index, forms[not is_bare].decode()))
+    tree, lines = ast.parse(solution), solution.encode().split(b"\n")
+    compared = (each.comparators[0] for each in ast.walk(ast.parse(check)) if isinstance(each, ast.Compare))
+    answers = [ast.unparse(each) for each in compared if isinstance(each, _WRITTEN_OUT)]
+    found, seen = [], {ast.dump(tree)}
+    for node in _nodes(tree, shown_counts=bool(re.search(r"\bprinted\b", check)), is_top=True):
+        if isinstance(node, ast.expr | ast.stmt) and node.lineno == node.end_lineno:
+            for text in _changes(node, answers[:1]):
+                line, meaning = _replaced(lines, node, text)
+                # An operator of lower precedence needs brackets, where they make a difference.
+                bracketed = _replaced(lines, node, f"({text})")
+                if isinstance(node, ast.expr) and bracketed[1] not in ("", meaning):
+                    line, meaning = bracketed
+                if meaning and meaning not in seen:
+                    seen.add(meaning)
+                    found.append((node.lineno - 1, line))
     return sorted(found, key=lambda each: each[0])
 
 
-def _meaning(code: bytes) -> str:
+def _replaced(lines: list[bytes], node: ast.expr | ast.stmt, text: str) -> tuple[str, str]:
+    """A node's line with a text in its place, and the code's tree then; that is empty if it is no Python."""
+    index = node.lineno - 1
+    line = lines[index][: node.col_offset] + text.encode() + lines[index][node.end_col_offset :]
+    code = b"\n".join([*lines[:index], line, *lines[index + 1 :]])
     try:
-        return ast.dump(ast.parse(code.decode()))
+        return line.decode(), ast.dump(ast.parse(code.decode()))
     except (SyntaxError, ValueError):
-        return ""
+        return line.decode(), ""
 
 
 def _nodes(parent: ast.AST, shown_counts: bool, *, is_top: bool) -> Iterator[ast.AST]:
     """Without docstrings, annotations, assertions, and the words of errors and f-strings."""
     for node in ast.iter_child_nodes(parent):
         is_remark = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-        if (
-            is_remark
-            or isinstance(node, ast.arg | ast.Assert)
-            or (not shown_counts and _only_shows(node, is_top))
-        ):
+        is_only_shown = not shown_counts and _only_shows(node, is_top)
+        if is_remark or is_only_shown or isinstance(node, ast.arg | ast.Assert):
             continue
         yield node
         if not isinstance(node, ast.Raise | ast.JoinedStr):
@@ -89,9 +82,8 @@ def _changes(node: ast.AST, answers: list[str]) -> Iterator[str]:
     match node:
         case ast.Compare(ops=operators):
             for at, operator in enumerate(operators):
-                yield from (
-                    changed(ops=[*operators[:at], each, *operators[at + 1 :]]) for each in others(operator)
-                )
+                for other in others(operator):
+                    yield changed(ops=[*operators[:at], other, *operators[at + 1 :]])
         case ast.BinOp(op=operator) | ast.AugAssign(op=operator):
             yield from (changed(op=each) for each in others(operator))
         case ast.BoolOp(operator, values):
@@ -108,9 +100,7 @@ def _changes(node: ast.AST, answers: list[str]) -> Iterator[str]:
             yield changed(func=ast.Name(_FUNCTIONS[name]))
         case ast.Call(ast.Name(name), [argument, *_]) if name in _LEFT_OUT:
             yield ast.unparse(argument)
-        case ast.Call(ast.Attribute(value, method)) if re.fullmatch(
-            r"lower|upper|casefold|.?strip|copy", method
-        ):
+        case ast.Call(ast.Attribute(value, method)) if _TIDYING.fullmatch(method):
             yield ast.unparse(value)
         case ast.Return(value) if value:
             yield from (f"return {each}" for each in (*answers, "None"))

@@ -24,10 +24,10 @@ def selects(pattern: str, paths: Sequence[str], lesson_id: str) -> bool:
 def overridden(fields: Table, entry: Table) -> None:
     """Put an entry of `lessons` over a lesson's front matter. Masks add up."""
     for key, value in entry.items():
-        if key == "masks" and isinstance(fields.get(key), list):
-            value = [*fields[key], *value]
-        fields[key], fields.as_typed[key] = value, entry.as_typed.get(key, "")
-        fields.files[key], fields.lines[key] = entry.locate([key])
+        own = fields.get(key)
+        fields.take(key, entry)
+        if key == "masks" and isinstance(own, list):
+            fields[key] = [*own, *value]
 
 
 def with_rules(cell: Cell, given: LessonSettings) -> Cell:

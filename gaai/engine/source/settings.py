@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from gaai.documents import Table
-from gaai.engine.source.config import find_config, read_config
+from gaai.engine.source.config import find_config, options_of, read_config
 from gaai.errors import GaaiError, Mistake
 from gaai.files import write_if_changed
 from gaai.runtime.languages.table import fence_language
@@ -59,7 +59,9 @@ def _check_placeholders(labels: dict[str, str]) -> dict[str, str]:
 
 def _as_texts(cells: object) -> object:
     """`true` stands for all cells, since the empty text is in the code of each."""
-    return [""] if cells is True else [] if cells is False else [cells] if isinstance(cells, str) else cells
+    if isinstance(cells, bool):
+        return [""] if cells else []
+    return [cells] if isinstance(cells, str) else cells
 
 
 _Cells = Annotated[list[str], BeforeValidator(_as_texts)]
@@ -131,8 +133,8 @@ def settings_of(config: Table, *, any_revision: bool = False) -> Settings:
     """Check the course's settings. The pin must be a commit's full id, unless `any_revision`."""
     table = plugin_table(config)
     table.pop("enabled", None)  # MkDocs's own
-    if isinstance(pin := table.get("upstream"), Table):
-        pin |= {key: text for key, text in pin.as_typed.items() if key == "commit"}
+    if isinstance(pin := table.get("upstream"), Table) and "commit" in pin.as_typed:
+        pin["commit"] = pin.as_typed["commit"]
     settings = validate(Settings, table, table.locate)
     if settings.upstream and not any_revision and not is_full_id(settings.upstream.commit):
         mend = "`gaai pin` puts the commit in the place of a tag, a branch or a short id"
@@ -150,25 +152,18 @@ def locate_value(root: Path, path: Sequence[str | int]) -> tuple[str, int | None
 
 def write_commit(config_file: Path, old: str, new: str) -> None:
     """Move the pin, leaving every other byte of the configuration as it is."""
-    root, (file, line) = (
-        config_file.parent,
-        plugin_table(read_config(config_file)).locate(["upstream", "commit"]),
-    )
-    lines = (root / file).read_bytes().split(b"\n")
-    before, key, after = lines[line - 1].rpartition(b"commit")
-    after = b"\n".join([after, *lines[line:]])
-    if not re.match(rb"""["']?:\s*["']?""" + re.escape(old.encode()), after):
+    file, line = plugin_table(read_config(config_file)).locate(["upstream", "commit"])
+    text = (config_file.parent / file).read_bytes()
+    # The value may stand on the line under its key.
+    before = re.match(rb"""(?:.*\n){%d}.*commit["']?:\s*["']?""" % (line - 1), text)
+    if not before or not text.startswith(old.encode(), before.end()):
         raise Mistake("the pin can't be rewritten", file=file, line=line, mend=f"write {new} there")
-    moved = before + key + after.replace(old.encode(), new.encode(), 1)
-    write_if_changed(root / file, b"\n".join([*lines[: line - 1], moved]))
+    moved = before[0] + text[before.end() :].replace(old.encode(), new.encode(), 1)
+    write_if_changed(config_file.parent / file, moved)
 
 
 def plugin_table(config: Table) -> Table:
     """What a configuration says under the gaai plugin."""
-    for entry, line in config.listed("plugins"):
-        if entry == "gaai" or (isinstance(entry, Table) and "gaai" in entry):
-            given = None if entry == "gaai" else entry["gaai"]
-            if not isinstance(given, Table | None):
-                raise entry.mistake("the settings must be a mapping", "gaai", "write one key: value a line")
-            return given or Table(config.file, line)
-    raise Mistake("the gaai plugin is not listed", file=config.file, mend="add `- gaai` under plugins:")
+    if (table := options_of(config, "gaai")) is None:
+        raise Mistake("the gaai plugin is not listed", file=config.file, mend="add `- gaai` under plugins:")
+    return table

@@ -4,6 +4,7 @@ import hashlib
 import re
 import shlex
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 from pathlib import Path
@@ -11,16 +12,18 @@ from pathlib import Path
 from gaai.diffs import diff
 from gaai.documents import Table
 from gaai.engine.source.chunks import Chunk, chunks
-from gaai.engine.source.edit_order import edited_last
+from gaai.engine.source.config import options_of
 from gaai.engine.source.fences import Fence, read_fence
 from gaai.engine.source.front_matter import front_matter
 from gaai.engine.source.lessons import default_id
-from gaai.errors import Drift, GaaiError
+from gaai.errors import CannotRun, Drift, GaaiError
 from gaai.files import read_text, shown_path, write_if_changed
 from gaai.json_layout import laid_out, read_versioned
+from gaai.upstream.git import git
 
 NOTES = "expected/translations.lock"
 VERSION = 1
+_COPYING = 0.5  # seconds: a copy of a folder writes its files in any order, but in quick succession
 _SUFFIXED = re.compile(r"(.+)\.(([a-z]{2})(?:-[A-Za-z]{4})?(?:[-_][A-Z]{2})?)\.md")
 
 
@@ -56,19 +59,18 @@ def language_of(name: str) -> str | None:
 
 def default_language(config: Table) -> str | None:
     """The default language of mkdocs-static-i18n, if the site has that plugin."""
-    for entry, _ in config.listed("plugins"):
-        given = entry.get("i18n") if isinstance(entry, Table) else None
-        if isinstance(given, Table) and given.get("enabled", True):
-            languages = (each for each, _ in given.listed("languages") if isinstance(each, Table))
-            return next((str(each.get("locale")) for each in languages if each.get("default")), None)
-    return None
+    given = options_of(config, "i18n")
+    if not given or not given.get("enabled", True):
+        return None
+    languages = (each for each, _ in given.listed("languages") if isinstance(each, Table))
+    return next((str(each.get("locale")) for each in languages if each.get("default")), None)
 
 
 def read_translation(root: Path, path: Path, docs: Path, default: str | None) -> Translation | None:
     """None for a page that has no original, or that is a lesson in its own right."""
-    if (language := language_of(path.name)) in (None, default):
+    language = language_of(path.name)
+    if not language or language == default:
         return None
-    assert language
     stem = path.name.removesuffix(f".{language}.md")
     names = [f"{stem}.md", *([f"{stem}.{default}.md"] if default else [])]
     if not (original := next(filter(Path.is_file, map(path.with_name, names)), None)):
@@ -94,12 +96,9 @@ def differing_cells(root: Path, translation: Translation) -> Iterator[Drift]:
         if fence == wanted:
             continue
         place = f"{translation.original}:{other.line}" if other else translation.original
+        message = f"this cell differs from the one at {place}" if other else f"this cell is not in {place}"
         yield Drift(
-            f"this translation lacks the cell at {place}"
-            if mine is None
-            else f"this cell differs from the one at {place}"
-            if other
-            else f"this cell is not in {place}",
+            message if mine else f"this translation lacks the cell at {place}",
             file=translation.page,
             line=mine.line if mine else 1,
             detail=diff(other.text if other else "", mine.text if mine else "", ("original", "translation")),
@@ -138,7 +137,7 @@ def is_outdated(root: Path, translation: Translation) -> bool | None:
     """Whether the original has changed since it was translated. None for one that is new, and seems not."""
     if note := _note_on(root, translation, read_notes(root)):
         return note.original != _digest(read_text(root / translation.original, translation.original))
-    return True if edited_last(root, translation.page, translation.original) == translation.original else None
+    return True if _edited_last(root, translation) == translation.original else None
 
 
 def outdated(translation: Translation) -> Drift:
@@ -190,10 +189,30 @@ def _has_kept_up(root: Path, translation: Translation, was: Note | None, now: No
         return True
     if was and was.own_prose == now.own_prose:
         return False
-    last = edited_last(root, translation.page, translation.original)
+    last = _edited_last(root, translation)
     if was and not was.own_prose:  # only the order can show that it was edited at all
         return last == translation.page
     return last != translation.original
+
+
+def _edited_last(root: Path, translation: Translation) -> str | None:
+    """Which of its two pages, if one. Git is asked first, since a clone gives every file a new time."""
+    pages = translation.page, translation.original
+
+    def ask(*arguments: str) -> bytes:
+        settings = "--literal-pathspecs", "--no-optional-locks", "-c", "log.showSignature=false"
+        return git(root, *settings, *arguments, search_above=True)
+
+    with suppress(CannotRun):  # the course is in no repository
+        changed = [page for page in pages if ask("status", "--porcelain", "--ignored", page)]
+        if not changed:
+            latest = ask("log", "-1", "--format=%H", *pages)
+            changed = [page for page in pages if ask("log", "-1", "--format=%H", page) == latest]
+            return changed[0] if len(changed) == 1 else None
+        if len(changed) == 1:
+            return changed[0]
+    (earlier, _), (later, last) = sorted(((root / page).stat().st_mtime, page) for page in pages)
+    return last if later - earlier >= _COPYING else None
 
 
 def _note_on(root: Path, translation: Translation, notes: dict[str, Note]) -> Note | None:
