@@ -56,6 +56,9 @@ class Citing:
     def excerpt(self, file: str, text: str = "", *, symbol: str = "", through: str = "") -> Markdown:
         """The cited lines themselves, or their link where the file is not at hand."""
         citation, address = self._resolve(_anchor(file, text, symbol, through))
+        if citation.is_garbled:
+            message = f"the cited lines of {citation.place.path} are not UTF-8 text"
+            raise Mistake(message, mend="link to them with cite, or show other lines")
         listing = self._renderer.listing(
             citation.text, citation.place.path, address, self._describe(citation)
         )
