@@ -41,9 +41,8 @@ def output_html(html: str, relink: Callable[[str], str] = str) -> Markup:
     html = _EMPTY_HEADER.sub(r"<td\1>\2</td>", html)  # a screen reader would announce it for its column
     styles = ";".join(map("".join, _STYLE.findall(html))).lower()
     loses_style = not STYLES.issuperset(re.findall(r"(?:^|;)\s*([\w-]+)\s*:", styles))
-    marked = (
-        str if re.search("(?i)<script|jax_ignore", html) else marked_html
-    )  # pandas can ask for no formulas
+    # pandas can ask for no formulas.
+    marked = str if re.search("(?i)<script|jax_ignore", html) else marked_html
     if loses_style or _NEEDS_A_FRAME.search(html):
         return _framed(marked(html))
     return Markup(marked(str.__str__(sanitised(html))))

@@ -20,7 +20,8 @@ def _step(end: Finished, texts: list[str], updates: Mapping[int, Form]) -> Finis
     views = {view.span[0]: view for view in end.views}
     last_output = max((each for each in range(first, after) if texts[each] or each in views), default=first)
     first = max((each for each in waits if each <= last_output), default=first)
-    is_new, shown, is_mid_line = end.redraws.is_new or any(each > first for each in waits), [], False
+    is_new = end.redraws.is_new or any(each > first for each in waits)
+    shown, is_mid_line = [], False
     for number in range(first, after):
         if view := views.get(number):
             if form := updates.get(number):

@@ -1,13 +1,17 @@
 """What a plot shows by other means than its marks' data is in its description too."""
 
+import io
 import json
+import zipfile
 
 import pytest
 from matplotlib import collections, colormaps, offsetbox, patches, transforms
 from matplotlib.figure import Figure
 
 from gaai.runtime.outputs import plots
+from gaai.runtime.outputs.plot_data import describe
 from gaai.runtime.outputs.plot_styles import describe_style
+from gaai.site.live.files import runtime_archive
 
 GRID = [[1, 2], [3, 4]]
 
@@ -56,7 +60,7 @@ def test_a_change_is_seen_and_the_figures_size_is_not(draw):
     def described(n, size):
         figure = Figure(figsize=(size, size))
         draw(figure.add_subplot(), n)
-        return plots.describe(figure), describe_style(figure)
+        return describe(figure), describe_style(figure)
 
     assert described(0, 4) == described(0, 6) != described(1, 4)
 
@@ -72,3 +76,8 @@ def test_a_style_that_was_accepted_without_details_passes_and_gets_them_when_acc
     course.accept()
     course.edit("lessons/a.py", "red", "green")
     assert "+detail: texts #008000" in course.problems()[0].detail
+
+
+def test_a_browser_gets_the_modules_that_describe_a_plot():
+    names = zipfile.ZipFile(io.BytesIO(runtime_archive())).namelist()
+    assert {f"own/gaai/runtime/outputs/{name}.py" for name in ("plot_data", "plot_styles")} <= set(names)

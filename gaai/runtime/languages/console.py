@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from types import ModuleType
 
-from gaai.runtime.job import Cell, Job, Prompt
+from gaai.runtime.job import Prompt
 from gaai.runtime.languages.language import Language, Prompts
 from gaai.runtime.languages.prompts import read_prompts
-from gaai.runtime.session import current
+from gaai.runtime.languages.shell import Shell
 
 _SHELL_TOKEN = re.compile(
     r"""(?P<comment>\#[^\n]*)
@@ -20,21 +19,6 @@ _SHELL_TOKEN = re.compile(
 _CLOSERS = {"(": ")", "{": "}", "if": "fi", "case": "esac"} | dict.fromkeys(("for", "while", "until"), "done")
 _OPERATORS = {"\n", ";", "&", "|", "&&", "||", "(", ")"}
 _BEFORE_A_COMMAND = {"{", "!", "if", "then", "elif", "else", "while", "until", "do", "time"}
-
-
-class _Console:
-    def __init__(self, job: Job, main: ModuleType) -> None:
-        from gaai.runtime.languages.shell import Shell  # a browser gets only the modules imported at the top
-
-        self._page, self._shell = job.page, Shell(job.private(job.root))
-
-    def run(self, cell: Cell) -> dict[str, object]:
-        for prompt in cell.prompts:
-            current.breaks.append(current.mark())
-            line = cell.line + 1 + prompt.offset
-            current.statuses.append(self._shell.run(prompt, self._page, line, status=cell.status))
-        current.breaks.append(current.mark())
-        return {}
 
 
 def console_prompts(code: str) -> Iterator[Prompt]:
@@ -75,7 +59,7 @@ def _is_unfinished(command: str) -> bool:
 CONSOLE = Language(
     name="console",
     program="shell",
-    start=_Console,
+    start=Shell,
     lexer=lambda code: "console",
     fences=("console", "shell-session"),
     options=("status",),

@@ -3,20 +3,14 @@
 import re
 from types import ModuleType
 
-from gaai.runtime.job import Cell, Job
-from gaai.runtime.languages.language import Language
-from gaai.runtime.languages.python import Python
+from gaai.runtime.job import Job
+from gaai.runtime.languages.language import Interpreter, Language
 
 
-class _IPython(Python):
-    def __init__(self, job: Job, main: ModuleType) -> None:
-        from gaai.runtime.languages.ipython_shell import IPythonShell  # IPython is an extra, and slow to load
+def _start(job: Job, main: ModuleType) -> Interpreter:
+    from gaai.runtime.languages.ipython_shell import IPythonShell  # IPython is an extra, and slow to load
 
-        super().__init__(job, main)
-        self._shell = IPythonShell(main)
-
-    def run_code(self, cell: Cell) -> None:
-        self._shell.run(cell)
+    return IPythonShell(job, main)
 
 
 def _lexer(code: str) -> str:
@@ -26,7 +20,7 @@ def _lexer(code: str) -> str:
 IPYTHON = Language(
     name="ipython",
     program="IPython",
-    start=_IPython,
+    start=_start,
     lexer=_lexer,
     kernel="python",
     options=("raises",),

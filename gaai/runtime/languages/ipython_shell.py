@@ -17,11 +17,11 @@ from traitlets.config import Config
 from gaai.runtime.blame import cell_file, traceback_text
 from gaai.runtime.events import Form
 from gaai.runtime.executor import is_of
-from gaai.runtime.job import Cell
+from gaai.runtime.job import Cell, Job
 from gaai.runtime.languages.installs import guard_installs
-from gaai.runtime.outputs.display import publish
-from gaai.runtime.outputs.pictures import figure_bundle, show_open_figures
-from gaai.runtime.outputs.receiver import clear, show, update
+from gaai.runtime.languages.python import Python
+from gaai.runtime.outputs.plots import figure_bundle, show_open_figures
+from gaai.runtime.outputs.receiver import clear, publish, show, update
 from gaai.runtime.session import current
 
 
@@ -75,16 +75,21 @@ class _Shell(InteractiveShell):
     showindentationerror = show_usage_error = showsyntaxerror
 
 
-class IPythonShell:
+def _page(shell: object, data: Any, **_: object) -> None:
+    publish(data if isinstance(data, dict) else {"text/plain": data})
+
+
+class IPythonShell(Python):
     """An IPython with no profile, start-up files or history of the author's."""
 
-    def __init__(self, module: ModuleType) -> None:
+    def __init__(self, job: Job, main: ModuleType) -> None:
+        super().__init__(job, main)
         folder = os.environ["IPYTHONDIR"] = tempfile.mkdtemp()
         atexit.register(shutil.rmtree, folder, ignore_errors=True)
-        del vars(module)["display"]  # IPython has its own
+        del vars(main)["display"]  # IPython has its own
         shell: Any = _Shell.instance(
             config=Config(HistoryManager={"enabled": False}),
-            user_module=module,
+            user_module=main,
             ipython_dir=folder,
             displayhook_class=_Results,
             display_pub_class=_Displays,
@@ -93,11 +98,7 @@ class IPythonShell:
         )
         self._shell: Any = shell
         guard_installs(shell)
-        self._shell.set_hook(
-            "show_in_pager",
-            lambda _, data, **__: publish(data if isinstance(data, dict) else {"text/plain": data}),
-            0,
-        )
+        shell.set_hook("show_in_pager", _page, 0)
         # Plots go through IPython's publisher, where %%capture takes them, also those that it leaves open.
         shell.display_formatter.mimebundle_formatter.for_type("matplotlib.figure.Figure", figure_bundle)
         current.publish = lambda bundle: shell.display_pub.publish(bundle)
@@ -107,7 +108,7 @@ class IPythonShell:
         if not isinstance(self._shell.display_pub, _Displays):
             show_open_figures()
 
-    def run(self, cell: Cell) -> None:
+    def run_code(self, cell: Cell) -> None:
         """Run a cell, and raise what it raised. An error that IPython only showed counts too."""
         self._shell.compile.file = cell_file(cell)
         errors = self._shell.errors = dict[str, BaseException]()

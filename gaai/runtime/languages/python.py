@@ -17,7 +17,7 @@ from gaai.runtime.job import Cell, Job
 from gaai.runtime.languages.checks import watched
 from gaai.runtime.languages.language import Language
 from gaai.runtime.outputs.display import display
-from gaai.runtime.outputs.pictures import show_open_figures
+from gaai.runtime.outputs.plots import show_open_figures
 
 KERNELSPEC = {"name": "python3", "language": "python", "display_name": "Python 3"}
 

@@ -7,9 +7,11 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import ModuleType
 
 from gaai.errors import CannotRun, Unavailable
-from gaai.runtime.job import Prompt
+from gaai.runtime.job import Cell, Job, Prompt
+from gaai.runtime.session import current
 
 # It follows a command inside `eval`, after which bash no longer knows the statuses of a pipe's parts.
 _NOTE_PIPE = '{ printf -v gaai_statuses %d, $? "${PIPESTATUS[@]}"; } 2>/dev/null\n'
@@ -19,15 +21,15 @@ _READER_LEFT = 141  # SIGPIPE, as in `yes | head`
 class Shell:
     """Bash, kept running so that `cd` and `export` last. It ends with the lesson."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, job: Job, main: ModuleType) -> None:
         if not (bash := find_bash()):
             mend = "install Git for Windows" if os.name == "nt" else "install bash"
             raise Unavailable("console cells need bash, which is not installed", mend=mend)
-        self._folder, self._status, self._mark = str(folder), 0, os.urandom(8).hex()
-        self._tracing = ""
+        self._page, self._folder = job.page, str(job.private(job.root))
+        self._status, self._tracing, self._mark = 0, "", os.urandom(8).hex()
         self._process = subprocess.Popen(
             [bash, "--noprofile", "--norc", "-O", "expand_aliases"],
-            cwd=folder,
+            cwd=self._folder,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -37,7 +39,18 @@ class Shell:
         self._process.stdin.write(f"trap \"printf '\\n{self._mark}\\n'\" EXIT\n".encode())
         self._process.stdin.write(b"PS4='\x1f '\n")
 
-    def run(self, prompt: Prompt, file: str, line: int, *, status: int | None) -> int:
+    def run(self, cell: Cell) -> dict[str, object]:
+        """Run each of a cell's commands, and note where its output starts and how it ended."""
+        for prompt in cell.prompts:
+            current.breaks.append(current.mark())
+            try:
+                current.statuses.append(self._command(prompt, cell.status))
+            except CannotRun as error:
+                raise error.at(self._page, cell.line + 1 + prompt.offset) from None
+        current.breaks.append(current.mark())
+        return {}
+
+    def _command(self, prompt: Prompt, status: int | None) -> int:
         """Run a command, print its output and return its status. Only one that the page expects may fail.
 
         Typed output could hide a failure in the middle of a pipe, so there that gives the status too.
@@ -55,24 +68,19 @@ class Shell:
         self._process.stdin.write(script.encode() + report)
         self._process.stdin.flush()
         held = b""  # the last line end may be the one that stands before the mark
-        while (printed := self._process.stdout.readline(65536)) and not printed.startswith(
-            self._mark.encode()
-        ):
+        mark = self._mark.encode()
+        while (printed := self._process.stdout.readline(65536)) and not printed.startswith(mark):
             printed = printed.removesuffix(report).removesuffix(_NOTE_PIPE.encode())  # which `set -v` echoes
             sys.stdout.buffer.write(held + _as_typed(printed.removesuffix(b"\n")))
             held = b"\n" if printed.endswith(b"\n") else b""
         if b" " not in printed:
-            raise CannotRun(
-                f"`{prompt.code.strip()}` ended the shell", file=file, line=line, mend="run it in ( and )"
-            )
+            raise CannotRun(f"`{prompt.code.strip()}` ended the shell", mend="run it in ( and )")
         _, ended, flags, self._folder = os.fsdecode(printed).rstrip("\n").split(" ", 3)
         self._status, *piped = map(int, ended.split(",")[:-1])
         self._tracing = "".join(flag for flag in "xv" if flag in flags)
         if self._status not in (0, status) and not prompt.typed:
             mend = f'correct it; if the lesson shows this failure, add status="{self._status}" to the cell'
-            raise CannotRun(
-                f"`{prompt.code.strip()}` exited with status {self._status}", file=file, line=line, mend=mend
-            )
+            raise CannotRun(f"`{prompt.code.strip()}` exited with status {self._status}", mend=mend)
         return self._status or next((each for each in piped[:-1] if each not in (0, _READER_LEFT)), 0)
 
 

@@ -18,18 +18,16 @@ FENCES = {name: language for language in LANGUAGES for name in language.fences}
 
 def language_of(cell: Cell) -> Language:
     """The language that a cell is written in."""
-    return next((each for each in LANGUAGES if each.name == cell.language), None) or kernel_entry(
-        cell.language
-    )
+    own = (each for each in LANGUAGES if each.name == cell.language)
+    return next(own, None) or kernel_entry(cell.language)
 
 
 def fence_language(name: str) -> Language | None:
     """The language that runs a fence of this name: the table's or a kernel's, unless it is misspelt."""
     if name.lower() in FENCES:
         return FENCES[name.lower()]
-    return (
-        None if meant_language(name) or not re.fullmatch(r"[a-zA-Z][\w+#.-]*", name) else kernel_entry(name)
-    )
+    is_name = re.fullmatch(r"[a-zA-Z][\w+#.-]*", name) and not meant_language(name)
+    return kernel_entry(name) if is_name else None
 
 
 def meant_language(name: str) -> str | None:

@@ -4,65 +4,65 @@ They are the author's packages, on which gaai doesn't depend: it uses one only o
 """
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from importlib import import_module
-from types import ModuleType
 from typing import Any, NoReturn
 
 from gaai.errors import Mistake
 from gaai.runtime.libraries import AfterImport
 from gaai.runtime.outputs.charts import BOKEH, BOKEH_PARTS, PLOTLY
+from gaai.runtime.outputs.receiver import show_bundle
 from gaai.runtime.session import current
 
 _PICTURES = {"png", "jpeg", "jpg", "svg"}
 
 
-def adapt_chart_libraries(show_bundle: Callable[[dict[str, Any]], None]) -> None:
+def adapt_chart_libraries() -> None:
     """Each is adapted only if the lesson imports it."""
+    AfterImport("plotly.io._renderers", _adapt_plotly)
+    AfterImport("plotly.offline.offline", lambda module: setattr(module, "init_notebook_mode", _load_nothing))
+    AfterImport("altair", _adapt_altair)
+    AfterImport("bokeh.io.showing", _adapt_bokeh)
+    in_notebook = {"load_notebook": _load_nothing, "push_notebook": _refuse_push}
+    AfterImport("bokeh.io.notebook", lambda module: vars(module).update(in_notebook))
 
-    def adapt_plotly(module: ModuleType) -> None:
-        renderers, show_picture = module.renderers, module.show
-        for name in set(renderers) - _PICTURES:
-            renderers[name] = renderers["plotly_mimetype"]
-        renderers.default = "plotly_mimetype"
 
-        def show(fig: Any, renderer: str | None = None, validate: bool = True, **options: Any) -> None:
-            if _PICTURES.intersection((renderer or renderers.default or "").split("+")):
-                show_picture(fig, renderer, validate, **options)
-                return
-            figure = json.loads(import_module("plotly.io").to_json(fig, validate))
-            size = {side: options[side] for side in ("width", "height") if options.get(side)}
-            figure |= {"layout": figure.get("layout", {}) | size, "config": options.get("config") or {}}
-            show_bundle({PLOTLY: figure})
+def _adapt_plotly(module: Any) -> None:
+    renderers, show_picture = module.renderers, module.show
+    for name in set(renderers) - _PICTURES:
+        renderers[name] = renderers["plotly_mimetype"]
+    renderers.default = "plotly_mimetype"
 
-        vars(module)["show"] = show
+    def show(fig: Any, renderer: str | None = None, validate: bool = True, **options: Any) -> None:
+        if _PICTURES.intersection((renderer or renderers.default or "").split("+")):
+            show_picture(fig, renderer, validate, **options)
+            return
+        figure = json.loads(import_module("plotly.io").to_json(fig, validate))
+        size = {side: options[side] for side in ("width", "height") if options.get(side)}
+        figure |= {"layout": figure.get("layout", {}) | size, "config": options.get("config") or {}}
+        show_bundle({PLOTLY: figure})
 
-    def show_altair(chart: Any) -> None:
+    module.show = show
+
+
+def _adapt_altair(altair: Any) -> None:
+    def show(chart: Any) -> None:
         forms = chart._repr_mimebundle_()
         show_bundle(forms[0] if isinstance(forms, tuple) else forms)
 
-    def adapt_altair(altair: ModuleType) -> None:
-        as_html = altair.renderers.get()
-        altair.renderers.register("browser", lambda spec, **_: as_html(spec))
-        altair.TopLevelMixin.show = show_altair  # its own needs IPython
-        altair.utils.display_traceback = raise_again  # it would print what is wrong with a chart, and go on
+    as_html = altair.renderers.get()
+    altair.renderers.register("browser", lambda spec, **_: as_html(spec))
+    altair.TopLevelMixin.show = show  # its own needs IPython
+    altair.utils.display_traceback = raise_again  # it would print what is wrong with a chart, and go on
 
-    def show_bokeh(obj: Any, *_: object, **__: object) -> None:
+
+def _adapt_bokeh(module: Any) -> None:
+    def show(obj: Any, *_: object, **__: object) -> None:
         for each in obj if isinstance(obj, Sequence) else [obj]:
             show_bundle(_bokeh_bundle(each))
 
-    def adapt_bokeh(module: ModuleType) -> None:
-        vars(module)["show"] = show_bokeh
-        import_module("bokeh.models").LayoutDOM._repr_mimebundle_ = _bokeh_bundle
-
-    def adapt_bokeh_notebook(module: ModuleType) -> None:
-        vars(module).update(load_notebook=_load_nothing, push_notebook=_refuse_push)
-
-    AfterImport("plotly.io._renderers", adapt_plotly)
-    AfterImport("plotly.offline.offline", lambda module: setattr(module, "init_notebook_mode", _load_nothing))
-    AfterImport("bokeh.io.showing", adapt_bokeh)
-    AfterImport("bokeh.io.notebook", adapt_bokeh_notebook)
-    AfterImport("altair", adapt_altair)
+    module.show = show
+    import_module("bokeh.models").LayoutDOM._repr_mimebundle_ = _bokeh_bundle
 
 
 def _bokeh_bundle(model: Any, **_: object) -> dict[str, Any]:

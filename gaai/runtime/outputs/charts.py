@@ -131,12 +131,7 @@ def _bokeh(given: Mapping[str, Any], needs: Sequence[str]) -> Chart:
         elif part.get("type") == "ndarray" and isinstance(part["array"], dict):
             content = base64.b64decode(part["array"]["data"])
             content = gzip.decompress(content) if content.startswith(b"\x1f\x8b\x08") else content
-            part["array"] = [
-                each
-                if math.isfinite(each)
-                else {"type": "number", "value": f"{each:+}".replace("+nan", "nan")}
-                for each in _numbers(content, part["dtype"])
-            ]
+            part["array"] = list(map(_bokeh_number, _numbers(content, part["dtype"])))
         return part
 
     document = json.loads(json.dumps(given), object_hook=steady)
@@ -144,6 +139,12 @@ def _bokeh(given: Mapping[str, Any], needs: Sequence[str]) -> Chart:
     title = roots[0].get("attributes", {}).get("title")
     title = title.get("attributes") if isinstance(title, dict) else title
     return _chart("bokeh", title, {"roots": roots}, document, needs)
+
+
+def _bokeh_number(number: float) -> object:
+    return (
+        number if math.isfinite(number) else {"type": "number", "value": f"{number:+}".replace("+nan", "nan")}
+    )
 
 
 def _finite(value: Any) -> Any:

@@ -3,15 +3,13 @@
 import os
 from contextlib import suppress
 from dataclasses import dataclass
-from types import ModuleType
 from typing import Any
 
 from gaai.runtime.libraries import AfterImport
 from gaai.runtime.outputs import plots
 from gaai.runtime.outputs.chart_libraries import adapt_chart_libraries
-from gaai.runtime.outputs.forms import DRAWN, Bundle
-from gaai.runtime.outputs.pictures import figure_bundle, show_figure, show_open_figures
-from gaai.runtime.outputs.receiver import clear, receive
+from gaai.runtime.outputs.forms import DRAWN
+from gaai.runtime.outputs.receiver import clear, publish
 from gaai.runtime.outputs.widget_library import adapt_widgets
 from gaai.runtime.session import current
 
@@ -62,19 +60,6 @@ def display(*values: Any, display_id: str | bool | None = None, **options: Any) 
     return DisplayHandle(name) if name else None
 
 
-def publish(
-    data: Bundle,
-    metadata: Bundle | None = None,
-    *_: Any,
-    transient: Any = None,
-    update: bool = False,
-    **__: Any,
-) -> None:
-    """Take what IPython's `publish_display_data` does."""
-    content = {"data": data, "metadata": metadata, "transient": transient}
-    receive("update_display_data" if update else "display_data", content)
-
-
 def clear_output(wait: bool = False) -> None:
     """IPython's own only rubs out a line where no IPython runs."""
     current.redraws.is_new = True
@@ -83,7 +68,7 @@ def clear_output(wait: bool = False) -> None:
 
 def _forms(value: Any) -> tuple[dict[str, Any], dict[str, Any]]:
     if plots.is_figure(value):
-        return figure_bundle(value), {}
+        return plots.figure_bundle(value), {}
     bundle, metadata = {}, {}
     kind = type(value)  # ask the type: a class has its instances' methods, and a mock has any
     if hasattr(kind, "_repr_mimebundle_"):
@@ -106,14 +91,8 @@ def _with_metadata(form: Any) -> tuple[Any, Any]:
 
 def adapt_libraries(*, in_ipython: bool) -> None:
     """Send what plots, charts, widgets and IPython's `display` show to the page, if the lesson uses them."""
-
-    def adapt_pyplot(pyplot: ModuleType) -> None:
-        vars(pyplot)["show"] = show_open_figures
-        pyplot.FigureManagerBase.show = lambda manager: show_figure(manager.canvas.figure)
-
-    AfterImport("matplotlib.pyplot", adapt_pyplot)
-    AfterImport("matplotlib.contour", plots.keep_uncut_contours)
-    adapt_chart_libraries(lambda bundle: (current.publish or publish)(bundle))
+    plots.adapt_matplotlib()
+    adapt_chart_libraries()
     adapt_widgets(in_ipython=in_ipython)
     if not in_ipython:
         own = {"display": display, "clear_output": clear_output, "publish_display_data": publish}

@@ -1,6 +1,7 @@
 """Choosing what a page shows of a value's forms, which Jupyter's protocol gives by their media types."""
 
 import base64
+import gc
 import json
 import re
 from collections.abc import Callable, Mapping
@@ -8,7 +9,6 @@ from typing import Any
 
 from gaai.errors import Mistake
 from gaai.runtime.events import Form, Picture
-from gaai.runtime.outputs.addresses import without_addresses
 from gaai.runtime.outputs.charts import chart_form
 from gaai.runtime.plain import to_json
 
@@ -40,6 +40,15 @@ _RUN_SCRIPT = (
     " catch (error) { document.body.append(`Javascript Error: ${error.message}`) }</script>"
 )
 _ONLY_JUPYTER_DRAWS = re.compile(r"\w+/(javascript|pdf)|(image|audio|video)/.*")
+_ADDRESS = re.compile(r"(?<= at )0x[0-9a-fA-F]{6,}")
+# In a data frame, where the garbage collector can't find it.
+_PLAIN_OBJECT_IN_HTML = re.compile(r"(?<=&lt;object object at )0x[0-9a-fA-F]{6,}")
+_STRING_OR_DEFAULT_REPR = re.compile(
+    r"""(?<!\w)b?(?:'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*")
+      | (?P<repr><(?:function\ \S+|[\w.<>]*\ ?object|Swig\ Object\ of\ type\ '[^']*')\ at\ )
+        0x[0-9a-fA-F]{6,}(?=>)""",
+    re.VERBOSE,
+)
 
 
 def form_of(bundle: Bundle, metadata: Bundle) -> Form:
@@ -102,4 +111,23 @@ def _css(metadata: Bundle) -> str:
 
 
 def _as_stored(content: object, *, is_repr: bool) -> str:
-    return str(to_json(without_addresses(str(content), is_repr=is_repr), "the value"))
+    return str(to_json(_without_addresses(str(content), is_repr=is_repr), "the value"))
+
+
+def _without_addresses(text: str, *, is_repr: bool) -> str:
+    """Write `0x…` for the address of an object of this process.
+
+    In a repr, Python's default form counts too, since its object may be gone. In a string it is data.
+    """
+    if is_repr and _ADDRESS.search(text):
+        text = _STRING_OR_DEFAULT_REPR.sub(
+            lambda found: f"{found['repr']}0x…" if found["repr"] else found[0], text
+        )
+    text = _PLAIN_OBJECT_IN_HTML.sub("0x…", text)
+    if not (numbers := {int(each, 16) for each in _ADDRESS.findall(text)}):
+        return text
+    objects = gc.get_objects()
+    addresses = numbers.intersection(map(id, objects))
+    if addresses != numbers:  # the collector lists only the objects that can hold others
+        addresses |= numbers.intersection(map(id, gc.get_referents(*objects)))
+    return _ADDRESS.sub(lambda found: "0x…" if int(found[0], 16) in addresses else found[0], text)

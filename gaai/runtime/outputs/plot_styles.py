@@ -3,64 +3,65 @@
 Nothing here may depend on the font, on the layout or on Matplotlib's version.
 """
 
-import hashlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from gaai.runtime.outputs import plots
-from gaai.runtime.outputs.plots import DETAIL
+import numpy
+from matplotlib import category, collections, image, legend, lines, offsetbox, patches, quiver, table, ticker
+from matplotlib.axis import Axis
+from matplotlib.collections import Collection
+from matplotlib.colors import to_rgba_array
+from matplotlib.figure import FigureBase
+from matplotlib.markers import MarkerStyle
+from matplotlib.spines import Spine
+from matplotlib.text import Text
+
+from gaai.runtime.outputs.plot_data import MOST_ROWS, as_rows, contour_labels, numbers_of
+from gaai.runtime.outputs.plots import DETAIL, digest
 
 _MOST_WORDS = 24
-_LETTERS = str.maketrans("0123456789", "ghijklmnop")
 
 
 def describe_style(figure: Any) -> tuple[str, ...]:
-    """A line for each set of axes and each mark."""
-    from matplotlib.figure import FigureBase
-
-    lines: list[str] = []
+    """A line for each set of axes and each mark. Some accepted styles lack the details that follow."""
+    found: list[str] = []
     for part in figure.findobj(FigureBase):
-        lines.append(f"figure {_colours(part.get_facecolor())}")
+        found.append(f"figure {_colours(part.get_facecolor())}")
         if part is not figure:
-            lines += [f"text {text.get_text()!r}" for text in part.texts]
-        lines += _marks([*part.images, *part.lines, *part.patches, *part.texts, *part.artists, *part.legends])
+            found += [f"text {text.get_text()!r}" for text in part.texts]
+        found += _marks([*part.images, *part.lines, *part.patches, *part.texts, *part.artists, *part.legends])
     for axes in figure.axes:
-        lines += _axes(axes)
-    return (*lines, *_details(figure))
+        found += _axes(axes)
+    return (*found, *(DETAIL + line for line in _details(figure)))
 
 
 def _details(figure: Any) -> Iterator[str]:
-    """Some accepted styles lack these lines, so each has a mark by which it can be left out."""
-    from matplotlib import axis, lines, spines, text
-
     parts = list(_steady_parts(figure))
-    texts = [each for each in parts if isinstance(each, text.Text) and each.get_text()]
-    yield f"{DETAIL}texts {_words(_colours(each.get_color(), each.get_alpha()) for each in texts)}"
-    frames = [each for each in parts if isinstance(each, spines.Spine)]
-    yield f"{DETAIL}frames {_words(_colours(each.get_edgecolor()) for each in frames)}"
-    ticks = [tick for each in parts if isinstance(each, axis.Axis) for tick in each.majorTicks[:1]]
-    yield f"{DETAIL}tick labels {_words(_colours(each.label1.get_color()) for each in ticks)}"
+    texts = [each for each in parts if isinstance(each, Text) and each.get_text()]
+    yield f"texts {_words(_colours(each.get_color(), each.get_alpha()) for each in texts)}"
+    frames = [each for each in parts if isinstance(each, Spine)]
+    yield f"frames {_words(_colours(each.get_edgecolor()) for each in frames)}"
+    ticks = [tick for each in parts if isinstance(each, Axis) for tick in each.majorTicks[:1]]
+    yield f"tick labels {_words(_colours(each.label1.get_color()) for each in ticks)}"
     strokes = [each for each in parts if isinstance(each, lines.Line2D)]
     # `get_linestyle` calls every pattern of the author's "--".
     patterns = (_dashes(getattr(each, "_unscaled_dash_pattern", "-")) for each in strokes)
-    yield f"{DETAIL}dashes {_words(patterns)}"
+    yield f"dashes {_words(patterns)}"
     gaps = [each.get_gapcolor() for each in strokes]
-    yield f"{DETAIL}gaps {_words('none' if each is None else _colours(each) for each in gaps)}"
-    yield f"{DETAIL}marker edges {_words(f'{each.get_markeredgewidth():.6g}' for each in strokes)}"
+    yield f"gaps {_words('none' if each is None else _colours(each) for each in gaps)}"
+    yield f"marker edges {_words(f'{each.get_markeredgewidth():.6g}' for each in strokes)}"
 
 
 def _steady_parts(artist: Any) -> Iterator[Any]:
     """All that is drawn, less the ticks and the contours' labels, whose number the font decides."""
-    from matplotlib import axis, table
-
-    if isinstance(artist, axis.Axis):
+    if isinstance(artist, Axis):
         children = [artist.label]
     elif isinstance(artist, table.Cell):
         children = [artist.get_text()]
     else:
         children = artist.get_children()
-    labels = {text for each in children for text in getattr(each, "labelTexts", ())}
+    labels = contour_labels(children)
     for child in children:
         if child.get_visible() and child not in labels:
             yield child
@@ -82,7 +83,7 @@ def _axes(axes: Any) -> Iterator[str]:
         if axis is not None and axis.get_visible() and (axes.axison or axes.name == "3d"):
             yield f"{name} axis {_ticks(axis)}".rstrip()
             yield from _chosen_labels(name, axis)
-    labels = {text for each in axes.collections for text in getattr(each, "labelTexts", ())}
+    labels = contour_labels(axes.collections)
     yield from _emphasis([each for each in axes.texts if each not in labels])
     marks = [*axes.lines, *axes.patches, *axes.collections, *axes.images, *axes.texts, *axes.tables]
     yield from _marks(each for each in (*marks, *axes.artists, axes.get_legend()) if each not in labels)
@@ -92,8 +93,6 @@ def _axes(axes: Any) -> Iterator[str]:
 
 def _ticks(axis: Any) -> str:
     """The font decides how many ticks Matplotlib chooses, so one label stands for them all."""
-    from matplotlib import ticker
-
     locator, formatter = axis.get_major_locator(), axis.get_major_formatter()
     if isinstance(locator, ticker.FixedLocator):
         return f"ticks at {_words(f'{place:.6g}' for place in locator())}"
@@ -109,8 +108,6 @@ def _ticks(axis: Any) -> str:
 
 def _chosen_labels(name: str, axis: Any) -> Iterator[str]:
     """Labels that the author has placed may name groups, and their colours may too."""
-    from matplotlib import category, ticker
-
     if isinstance(axis.get_minor_locator(), ticker.FixedLocator):
         minor = axis.get_ticklabels(minor=True)
         if texts := [each.get_text() for each in minor if each.get_text()]:
@@ -135,18 +132,16 @@ def _marks(artists: Iterable[Any]) -> Iterator[str]:
 
 
 def _mark(artist: Any) -> Iterator[str]:
-    from matplotlib import collections, image, legend, lines, patches, table, text
-
     match artist:
         case lines.Line2D():
             yield _line(artist)
         case patches.Patch():
             yield _patch(artist)
-        case collections.Collection():
+        case Collection():
             yield _collection(artist)
         case image.AxesImage() | image.FigureImage():
             yield f"image {_colour_map(artist)}, opacity {_opacity(artist)}"
-        case text.Text():
+        case Text():
             yield from _text(artist)
         case table.Table():
             cells = [cell for _, cell in sorted(artist.get_celld().items())]
@@ -155,16 +150,14 @@ def _mark(artist: Any) -> Iterator[str]:
             yield f"legend {artist.get_title().get_text()!r}"
             yield from (f"legend's {line}" for line in _marks(artist.legend_handles))
         case _:  # such as a box of text in a corner
-            yield f"box {[each.get_text() for each in artist.findobj(text.Text)]}"
+            yield f"box {[each.get_text() for each in artist.findobj(Text)]}"
     yield from _geometry(artist)
-    for name, numbers in plots.numbers_of(artist).items():
+    for name, numbers in numbers_of(artist).items():
         yield from _whole_columns(name, numbers)
 
 
 def _geometry(artist: Any) -> Iterator[str]:
     """What moves, turns or sizes a mark although its data is the same."""
-    from matplotlib import collections, image, lines, offsetbox, patches, quiver
-
     match artist:
         case lines.AxLine():
             through = (artist.get_xy1(), artist.get_xy2())
@@ -172,7 +165,7 @@ def _geometry(artist: Any) -> Iterator[str]:
             if artist.get_slope() is not None:
                 yield f"slope {artist.get_slope():.9g}"
         case lines.Line2D() if artist.get_markevery() is not None:
-            yield f"markers on {_digest(str(artist.get_markevery()))}"
+            yield f"markers on {digest(str(artist.get_markevery()))}"
         case image.AxesImage() if artist.origin == "lower":
             yield "first row at the bottom"
         case collections.EllipseCollection():
@@ -184,11 +177,8 @@ def _geometry(artist: Any) -> Iterator[str]:
             yield f"key {artist.label!r} for {artist.U:.9g}"
         case offsetbox.AnnotationBbox():
             yield f"box at {_point(artist, artist.xy)}"
-    if (
-        isinstance(artist, lines.Line2D | patches.Patch)
-        and artist.axes
-        and not isinstance(artist, lines.AxLine)
-    ):
+    is_placed = isinstance(artist, lines.Line2D | patches.Patch) and not isinstance(artist, lines.AxLine)
+    if is_placed and artist.axes:
         own = artist.get_data_transform() if isinstance(artist, patches.Patch) else artist.get_transform()
         data = artist.axes.transData
         if own is not data and own.contains_branch(data) and (before := own - data).is_affine:
@@ -196,8 +186,6 @@ def _geometry(artist: Any) -> Iterator[str]:
 
 
 def _line(line: Any) -> str:
-    from matplotlib.markers import MarkerStyle
-
     opacity = line.get_alpha()
     words = f"line {_colours(line.get_color(), opacity)} {line.get_linestyle()} {line.get_drawstyle()}"
     words += f", width {line.get_linewidth():.6g}, layer {line.get_zorder():g}"
@@ -209,30 +197,21 @@ def _line(line: Any) -> str:
 
 
 def _patch(patch: Any) -> str:
-    from matplotlib import patches
-
     words = f"shape {_colours(patch.get_facecolor())}, edge {_colours(patch.get_edgecolor())}"
-    is_bar = (
-        isinstance(patch, patches.Rectangle)
-        and patch.axes
-        and patch.get_data_transform() is patch.axes.transData
-    )
-    words += (
-        f" {_dashes(patch.get_linestyle())}, width {patch.get_linewidth():.6g}, hatch {patch.get_hatch()}"
-    )
+    words += f" {_dashes(patch.get_linestyle())}, width {patch.get_linewidth():.6g}"
+    words += f", hatch {patch.get_hatch()}"
+    is_in_data = patch.axes and patch.get_data_transform() is patch.axes.transData
     if isinstance(patch, patches.FancyArrowPatch):
         words += f", arrow {type(patch.get_arrowstyle()).__name__}"
         if patch.axes and patch in patch.axes.patches and (ends := getattr(patch, "_posA_posB", None)):
             words += "".join(f" {_point(patch, end)}" for end in ends)
-    elif is_bar:  # its centre may be a year, which a tolerance must not cover as it does the corners
+    elif is_in_data and isinstance(patch, patches.Rectangle):
+        # A bar's centre may be a year, which a tolerance must not cover as it does the corners.
         words += f", centre {_point(patch, patch.get_patch_transform().transform((0.5, 0.5)))}"
     return words
 
 
 def _collection(marks: Any) -> str:
-    import numpy
-    from matplotlib.collections import Collection, PathCollection
-
     # The getters of a 3D collection shade its colours by depth, which versions do differently.
     if marks.get_array() is None:
         words = f"marks {_colours(Collection.get_facecolor(marks))}"
@@ -241,11 +220,9 @@ def _collection(marks: Any) -> str:
     # Where a map colours the edges, its values are described already.
     if not (getattr(marks, "_edge_is_mapped", False) or str(getattr(marks, "_edgecolors", "")) == "face"):
         words += f", edges {_colours(Collection.get_edgecolor(marks))}"
-    dashes = map(_dashes, Collection.get_linestyle(marks))
-    words += (
-        f", widths {_words(f'{width:.6g}' for width in numpy.ravel(marks.get_linewidth()))} {_words(dashes)}"
-    )
-    if isinstance(marks, PathCollection):
+    widths = _words(f"{width:.6g}" for width in numpy.ravel(marks.get_linewidth()))
+    words += f", widths {widths} {_words(map(_dashes, Collection.get_linestyle(marks)))}"
+    if isinstance(marks, collections.PathCollection):
         words += f", markers {_words(map(_outline, marks.get_paths()))}"
     return f"{words}, hatch {marks.get_hatch()}, opacity {_opacity(marks)}"
 
@@ -262,33 +239,27 @@ def _text(text: Any) -> Iterator[str]:
 
 def _colour_map(artist: Any) -> str:
     """Its colours, and where the values between the two limits fall among them."""
-    import numpy
-
-    steps = numpy.linspace(0, 1, 7)
-    words = f"colour map {_colours(artist.get_cmap()(numpy.linspace(0, 1, 12)))}"
     colours = artist.get_cmap()
-    if (beyond := _colours(colours([-1.0, 2.0, numpy.nan]))) != _colours(
-        [colours(0.0), colours(1.0), "none"]
-    ):
+    words = f"colour map {_colours(colours(numpy.linspace(0, 1, 12)))}"
+    beyond = _colours(colours([-1.0, 2.0, numpy.nan]))
+    if beyond != _colours([colours(0.0), colours(1.0), "none"]):
         words += f", under, over and missing {beyond}"
     low, high = artist.get_clim()
     if low is None or high is None or not low < high:
         return words
-    shares = numpy.ma.filled(artist.norm(low + (high - low) * steps[1:-1]), 0)
+    shares = numpy.ma.filled(artist.norm(low + (high - low) * numpy.linspace(0, 1, 7)[1:-1]), 0)
     return f"{words} at {' '.join(f'{share:.3f}' for share in shares)}"
 
 
 def _whole_columns(name: str, array: Any) -> Iterator[str]:
     """A tolerance covers the sums that stand for many numbers, and must not cover the counts among them."""
-    if len(rows := plots.as_rows(array)) > plots.MOST_ROWS:
+    if len(rows := as_rows(array)) > MOST_ROWS:
         for number, column in enumerate(rows.T, 1):
             if (column == column.round()).all() and abs(column).max() < 2**53:
-                yield f"{name} in column {number}, all whole: {_digest(str(column.astype('int64').tolist()))}"
+                yield f"{name} in column {number}, all whole: {digest(str(column.astype('int64').tolist()))}"
 
 
 def _colours(colours: Any, opacity: Any = None) -> str:
-    from matplotlib.colors import to_rgba_array
-
     channels = (to_rgba_array(colours, opacity) * 255).round().astype("uint8")
     return _words(f"#{row.tobytes().hex()}".removesuffix("ff") if row[3] else "none" for row in channels)
 
@@ -301,28 +272,20 @@ def _dashes(style: Any) -> str:
 
 
 def _opacity(artist: Any) -> str:
-    import numpy
-
     opacity = artist.get_alpha()
     return _words(f"{each:.3g}" for each in numpy.ravel(1 if opacity is None else opacity))
 
 
 def _outline(path: Any) -> str:
-    return _digest(str((path.vertices.round(3) + 0).tolist()))[:6]
+    return digest(str((path.vertices.round(3) + 0).tolist()))[:6]
 
 
 def _point(artist: Any, point: Any) -> str:
-    import numpy
-
-    x, y = (
-        numpy.ravel(each)[0] for each in (artist.convert_xunits(point[0]), artist.convert_yunits(point[1]))
-    )
+    x, y = numpy.ravel(artist.convert_xunits(point[0]))[0], numpy.ravel(artist.convert_yunits(point[1]))[0]
     return f"{round(float(x), 9) + 0:.9g},{round(float(y), 9) + 0:.9g}"
 
 
 def _numbers(*arrays: Any) -> str:
-    import numpy
-
     return _words(f"{round(float(each), 9) + 0:.6g}" for array in arrays for each in numpy.ravel(array))
 
 
@@ -331,9 +294,4 @@ def _words(words: Iterable[str]) -> str:
     listed = list(words)
     if len(set(listed)) < 2:
         return listed[0] if listed else "none"
-    return " ".join(listed) if len(listed) <= _MOST_WORDS else f"many, {_digest(' '.join(listed))}"
-
-
-def _digest(text: str) -> str:
-    """In letters, since a tolerance would take digits for a number."""
-    return hashlib.sha256(text.encode()).hexdigest()[:16].translate(_LETTERS)
+    return " ".join(listed) if len(listed) <= _MOST_WORDS else f"many, {digest(' '.join(listed))}"

@@ -6,11 +6,10 @@ them once the lesson has run.
 
 import io
 import sys
-from collections.abc import Mapping
 from typing import Any, Protocol
 
 from gaai.runtime.events import Form, View
-from gaai.runtime.outputs.forms import form_of
+from gaai.runtime.outputs.forms import Bundle, form_of
 from gaai.runtime.session import count_rich_output, current
 
 
@@ -32,7 +31,7 @@ def paste(name: str) -> None:
         show(_glued[name])
 
 
-def receive(message_type: str, content: Mapping[str, Any]) -> None:
+def receive(message_type: str, content: Bundle) -> None:
     """Take a message from the IOPub channel, or an output of a notebook. Other messages are ignored."""
     match message_type:
         case "stream":
@@ -55,6 +54,19 @@ def receive(message_type: str, content: Mapping[str, Any]) -> None:
             if message_type != "update_display_data":
                 show(form, display_id)
             current.redraws.is_new |= message_type == "update_display_data"
+
+
+def publish(
+    data: Bundle, metadata: Any = None, *_: Any, transient: Any = None, update: bool = False, **__: Any
+) -> None:
+    """Take what IPython's `publish_display_data` does."""
+    content = {"data": data, "metadata": metadata, "transient": transient}
+    receive("update_display_data" if update else "display_data", content)
+
+
+def show_bundle(data: dict[str, Any]) -> None:
+    """Show a value's forms. Where IPython runs, they go through its publisher, for %%capture to take."""
+    (current.publish or publish)(data)
 
 
 def show(form: Form, display_id: str | None = None) -> None:

@@ -12,7 +12,7 @@ from gaai.runtime.events import Form
 from gaai.runtime.libraries import AfterImport
 from gaai.runtime.outputs import forms, receiver
 from gaai.runtime.outputs.chart_libraries import raise_again
-from gaai.runtime.outputs.pictures import show_open_figures
+from gaai.runtime.outputs.plots import show_open_figures
 from gaai.runtime.outputs.widgets import REFERENCE, State, widget_form, widget_reference
 from gaai.runtime.session import count_rich_output, current
 

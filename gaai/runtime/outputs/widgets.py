@@ -118,9 +118,8 @@ def _boxed(box: Control, parts: list[Control | Form]) -> list[Control | Form]:
 def _control(control: str, state: State, view: str) -> Control:
     value, options = state.get("value"), list(state.get("_options_labels", ()))
     picked = state.get("index") if "_options_labels" in state else value
-    values: list[Any] = (
-        list(picked) if isinstance(picked, list | tuple) else [] if picked is None else [picked]
-    )
+    several = picked if isinstance(picked, list | tuple) else [picked]
+    values: list[Any] = [] if picked is None else list(several)
     shown: Control = {"control": control, "label": state.get("description") or ""}
     if "_options_labels" in state:
         shown |= {"options": options, "chosen": values}
@@ -139,9 +138,9 @@ def _control(control: str, state: State, view: str) -> Control:
     shown["value"] = (" – " if control == "slider" else ", ").join(words)
     style = state.get("button_style") or state.get("bar_style")
     more = {"style": style, "placeholder": state.get("placeholder", "").strip("\u200b")}
-    return (
-        shown | {key: each for key, each in more.items() if each} | ({"label": "▶"} if view == "Play" else {})
-    )
+    if view == "Play":
+        shown["label"] = "▶"
+    return shown | {key: each for key, each in more.items() if each}
 
 
 def _percent(value: float, low: float, high: float) -> float:
@@ -175,20 +174,17 @@ def _output(output: State) -> Form:
 
 
 def _media(state: State, tag: str) -> Form:
-    content, kind = bytes(state.get("value", b"")), f"{tag}/{state.get('format', 'png')}"
-    if tag == "image" and content and state.get("format") != "url":
+    content, kind = bytes(state.get("value", b"")), state.get("format", "png")
+    if not content:
+        return Form("")
+    if tag == "image" and kind != "url":
         return form_of({"image/png": content}, {"width": state.get("width")})  # its bytes tell its format
-    address = (
-        content.decode()
-        if kind.endswith("/url")
-        else f"data:{kind};base64,{base64.b64encode(content).decode()}"
+    embedded = f"data:{tag}/{kind};base64,{base64.b64encode(content).decode()}"
+    address = html.escape(content.decode() if kind == "url" else embedded)
+    element = (
+        f'<img alt="" src="{address}">' if tag == "image" else f'<{tag} controls src="{address}"></{tag}>'
     )
-    element = '<img alt="" src="{}">' if tag == "image" else f'<{tag} controls src="{{}}"></{tag}>'
-    return (
-        form_of({"text/html": element.format(html.escape(address)), "text/plain": f"[{tag}]"}, {})
-        if content
-        else Form("")
-    )
+    return form_of({"text/html": element, "text/plain": f"[{tag}]"}, {})
 
 
 def _of_other_package(state: State, view: str) -> Form:
@@ -197,6 +193,5 @@ def _of_other_package(state: State, view: str) -> Form:
         return form_of({PLOTLY: {"data": state["_widget_data"], "layout": state["_widget_layout"]}}, {})
     if "vega-lite" in str((state.get("spec") or {}).get("$schema")):
         return form_of({"application/vnd.vegalite.v6+json": state["spec"]}, {})
-    return Form(
-        "", UNSHOWN, f"the widget {state.get('_anywidget_id') or view} of {state.get('_view_module')}"
-    )
+    name = state.get("_anywidget_id") or view
+    return Form("", UNSHOWN, f"the widget {name} of {state.get('_view_module')}")

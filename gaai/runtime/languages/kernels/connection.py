@@ -1,23 +1,28 @@
-"""A kernel's process, and the messages that it sends."""
+"""Finding a kernel, starting its process, and the messages that it sends."""
 
 import atexit
 import os
+import re
+import shutil
 import subprocess
+import sys
 import tempfile
 import threading
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from ipaddress import ip_address
+from pathlib import Path
 from queue import Empty
 from typing import Any
 
 import psutil
 from jupyter_client.blocking.client import BlockingKernelClient
 from jupyter_client.connect import write_connection_file
-from jupyter_client.kernelspec import KernelSpec
+from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
 
-from gaai.errors import CannotRun
+from gaai.errors import CannotRun, Mistake, Unavailable
+from gaai.runtime.languages.kernels.entry import Dialect, usual_name
 
 # No kernel calls home, and R reads neither the author's variables nor a profile from outside the course.
 _SEALED = {
@@ -27,6 +32,39 @@ _SEALED = {
     "R_ENVIRON_USER": os.devnull,
     "R_PROFILE_USER": ".Rprofile",
 }
+
+
+def find_kernel(language: str, dialect: Dialect, chosen: str, preferred: str) -> KernelSpec:
+    """The kernel that the course has `chosen`, else the one that a notebook prefers, else the only one."""
+    manager = KernelSpecManager(ensure_native_kernel=False)
+    # A conda environment on the PATH keeps its kernels to itself, unless gaai is installed in it.
+    manager.kernel_dirs += [str(Path(each).parent / "share/jupyter/kernels") for each in os.get_exec_path()]
+    specs = {
+        name: KernelSpec(**found["spec"], resource_dir=found["resource_dir"])
+        for name, found in manager.get_all_specs().items()
+    }
+    own, others = (
+        sorted(name for name, spec in specs.items() if wanted and usual_name(spec.language) == wanted)
+        for wanted in (language, dialect.also_run_by)
+    )
+    names = [chosen.lower()] if chosen else [preferred] if preferred in (*own, *others) else own or others
+    if len(names) > 1:
+        mend = f"choose one, as with `kernels: {{{language}: {names[0]}}}` under the gaai plugin"
+        raise Mistake(f"several kernels run {language}: {', '.join(names)}", mend=mend)
+    if not names or names[0] not in specs:
+        mend = dialect.install + (
+            f"; or name one of {', '.join(sorted(specs))} under kernels:" if specs else ""
+        )
+        which = f"named {chosen}" if chosen else f"for {language}"
+        raise Unavailable(f"no Jupyter kernel {which} is installed", mend=mend)
+    spec = specs[names[0]]
+    spec.argv = [word.replace("{resource_dir}", spec.resource_dir) for word in spec.argv]
+    if re.fullmatch(r"python3?", spec.argv[0]):  # as Jupyter does
+        spec.argv[0] = sys.executable
+    if not shutil.which(spec.argv[0], path=os.path.expandvars(spec.env.get("PATH", "")) or None):
+        message = f"the kernel {names[0]} needs {Path(spec.argv[0]).name}, which is not installed"
+        raise Unavailable(message, mend=f"put it on the PATH, or {dialect.install}")
+    return spec
 
 
 class KernelDied(CannotRun):
@@ -42,17 +80,10 @@ class Kernel:
             self._start(spec)
         except KernelDied:  # another program may have taken one of its ports
             self._start(spec)
-        for process in (own := psutil.Process(self._process.pid), *own.children(recursive=True)):
-            with suppress(psutil.Error):
-                for each in process.net_connections("tcp"):
-                    if (
-                        each.status == psutil.CONN_LISTEN
-                        and not ip_address(each.laddr.ip.removeprefix("::ffff:")).is_loopback
-                    ):
-                        message = (
-                            f"the kernel {self._name} listens on {each.laddr.ip}, and so to other machines"
-                        )
-                        raise CannotRun(message, mend="make it listen on 127.0.0.1 alone, in its kernel.json")
+        for address in _listening_at(psutil.Process(self._process.pid)):
+            if not ip_address(address.removeprefix("::ffff:")).is_loopback:
+                message = f"the kernel {self._name} listens on {address}, and so to other machines"
+                raise CannotRun(message, mend="make it listen on 127.0.0.1 alone, in its kernel.json")
 
     def execute(self, code: str, *, is_cell: bool) -> Iterator[tuple[str, dict[str, Any]]]:
         """Run code. Give the type and the content of each message that it causes, and last of its reply."""
@@ -69,9 +100,8 @@ class Kernel:
     def _start(self, spec: KernelSpec) -> None:
         own = {name: os.path.expandvars(value) for name, value in spec.env.items()}
         with tempfile.TemporaryDirectory(prefix="gaai-") as folder:
-            file, _ = write_connection_file(
-                f"{folder}/kernel.json", ip="127.0.0.1", key=os.urandom(16).hex().encode()
-            )
+            key = os.urandom(16).hex().encode()
+            file, _ = write_connection_file(f"{folder}/kernel.json", ip="127.0.0.1", key=key)
             self._client = BlockingKernelClient()
             self._client.load_connection_file(file)
             self._process = subprocess.Popen(
@@ -106,7 +136,13 @@ class Kernel:
             mend = "correct the code; if the kernel doesn't start in Jupyter either, install it again"
             raise KernelDied(f"the kernel {self._name} {how}", detail=detail, mend=mend)
         if self._client.stdin_channel.msg_ready():
-            raise CannotRun(
-                "this cell waits for input, and a lesson has none", mend="assign the value instead"
-            )
+            mend = "assign the value instead"
+            raise CannotRun("this cell waits for input, and a lesson has none", mend=mend)
         return None
+
+
+def _listening_at(kernel: psutil.Process) -> Iterator[str]:
+    for process in (kernel, *kernel.children(recursive=True)):
+        with suppress(psutil.Error):
+            sockets = process.net_connections("tcp")
+            yield from (each.laddr.ip for each in sockets if each.status == psutil.CONN_LISTEN)

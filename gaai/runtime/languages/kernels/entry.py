@@ -22,6 +22,10 @@ class Dialect:
     seed: str = ""
     go_on: str = ""  # makes the next cell show each error and go on, as knitr does
 
+    def seeding(self, job: Job) -> str:
+        """The code that applies the job's seed, if any."""
+        return "" if job.seed is None else self.seed.replace("{seed}", str(job.seed))
+
 
 _DENO = Dialect(
     kernelspec="deno",
@@ -84,6 +88,6 @@ def kernel_entry(language: str) -> Language:
         lexer=lambda code: name,
         options=("figures", "raises"),
         in_notebook=lambda cell: [cell.code],
-        notebook_setup=lambda job: "" if job.seed is None else dialect.seed.replace("{seed}", str(job.seed)),
+        notebook_setup=dialect.seeding,
         kernelspec=dialect.kernelspec or name,
     )

@@ -1,5 +1,6 @@
 """Running a page's cells of one language in its kernel."""
 
+import difflib
 import json
 import re
 from pathlib import Path
@@ -9,14 +10,16 @@ from gaai import terminal
 from gaai.errors import CannotRun, Mistake
 from gaai.runtime.executor import raised_nothing
 from gaai.runtime.job import Cell, Job
-from gaai.runtime.languages.kernels.connection import Kernel
+from gaai.runtime.languages.kernels.connection import Kernel, find_kernel
 from gaai.runtime.languages.kernels.entry import DIALECTS, Dialect
-from gaai.runtime.languages.kernels.finding import find_kernel
-from gaai.runtime.languages.kernels.lines import error_line
 from gaai.runtime.languages.kernels.plots import described
 from gaai.runtime.outputs.receiver import receive
 
 _LINE = "application/x-gaai-line"  # setup.R tells where an error was
+# As R's parser, Deno's parser, IPython, Julia and .NET give it.
+_PLAIN = re.compile(r"(?m)(?:<text>:|/repl\.tsx?:|^-*> +|top-level scope\s+@ In\[\d+\]:|^\((?=\d+,))(\d+)")
+_TRANSPILED = re.compile(r"(?m)^\s*at (?:async )?<anonymous>:(\d+):\d+")
+_IMPORT = re.compile(r"""(?m)^import\b(?!\s*[(.])[^"']*["'].*""")
 
 
 class KernelCells:
@@ -29,13 +32,10 @@ class KernelCells:
         preferred = next((cell.kernel for cell in job.cells if cell.kernel), "")
         self._kernel = Kernel(find_kernel(language, dialect, given.get("name", ""), preferred))
         setup = Path(__file__).with_name(dialect.setup).read_text("utf-8") if dialect.setup else ""
-        for code in filter(
-            None, [setup, "" if job.seed is None else dialect.seed.replace("{seed}", str(job.seed))]
-        ):
+        for code in filter(None, [setup, dialect.seeding(job)]):
             if error := self._quietly(code)[1]:
-                raise CannotRun(
-                    f"the kernel for {language} could not be set up", detail=error, mend="update it"
-                )
+                message = f"the kernel for {language} could not be set up"
+                raise CannotRun(message, detail=error, mend="update it")
 
     def run(self, cell: Cell) -> dict[str, object]:
         """Run a cell, and return its figures."""
@@ -64,7 +64,7 @@ class KernelCells:
         if not line:  # R tells its line, and its traceback is mostly the kernel's own calls
             traceback = terminal.plain("\n".join(error.get("traceback") or ()))
             detail = traceback if detail in traceback else f"{detail}\n{traceback}"
-            line = error_line(cell.code, detail, lambda code: self._quietly(code)[0])
+            line = self._error_line(cell.code, detail)
         return CannotRun(
             f"the lesson raised {'an error' if name.lower() in ('', 'error') else name}",
             file=cell.file or self._job.page,
@@ -72,6 +72,24 @@ class KernelCells:
             detail=detail,
             mend=f"correct the code, then try `{self._job.command}`",
         )
+
+    def _error_line(self, code: str, traceback: str) -> int:
+        """The line of a cell at which a traceback ends, counted from 1; 0 if it can't be told."""
+        if found := _TRANSPILED.search(traceback):
+            return self._before_transpiling(code, int(found[1]))
+        found = _PLAIN.search(traceback)
+        return int(found[1]) if found and int(found[1]) <= code.count("\n") + 1 else 0
+
+    def _before_transpiling(self, code: str, line: int) -> int:
+        """Deno counts the lines of its own layout of the code, which a function around that code reveals."""
+        body = _IMPORT.sub(lambda found: "imported;" + "\n" * found[0].count("\n"), code)
+        body = re.sub(r"(?m)^export ", "", body)
+        laid_out, _ = self._quietly(f"console.log(String(async () => {{\n{body}\n}}))")
+        their_words, their_lines = _words_and_lines(laid_out.partition("\n")[2])
+        our_words, our_lines = _words_and_lines(body)
+        matcher = difflib.SequenceMatcher(None, their_words, our_words, autojunk=False)
+        pairs = ((a + n, b + n) for a, b, size in matcher.get_matching_blocks() for n in range(size))
+        return next((our_lines[b] for a, b in pairs if their_lines[a] == line), 0)
 
     def _figure(self, name: str) -> object:
         setting = f'kernels: {{{self._language}: {{json: "CODE"}}}}'
@@ -89,9 +107,13 @@ class KernelCells:
         """What some code of gaai's prints, and its error."""
         messages = list(self._kernel.execute(code, is_cell=False))
         printed = (each["text"] for kind, each in messages if kind == "stream" and each["name"] == "stdout")
-        return "".join(printed), next(
-            (_summary(each) for kind, each in messages if _is_error(kind, each)), ""
-        )
+        errors = (_summary(each) for kind, each in messages if _is_error(kind, each))
+        return "".join(printed), next(errors, "")
+
+
+def _words_and_lines(code: str) -> tuple[list[str], list[int]]:
+    words = list(re.finditer(r"\w+", code))
+    return [each[0] for each in words], [code.count("\n", 0, each.start()) + 1 for each in words]
 
 
 def _is_error(kind: str, content: dict[str, Any]) -> bool:
