@@ -4,7 +4,7 @@ from gaai.errors import CannotRun, Unavailable
 from gaai.runtime import pinned
 from gaai.runtime.commands import command
 from gaai.runtime.outputs.display import display
-from gaai.runtime.outputs.pictures import picture
+from gaai.runtime.outputs.plots import picture
 from gaai.runtime.outputs.views import diagram, table, view
 from gaai.runtime.services import service
 from gaai.runtime.session import replayed, setting, shared, step
