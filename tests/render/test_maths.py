@@ -141,6 +141,16 @@ def test_a_definition_holds_for_the_page_and_its_headings():
     ]
 
 
+def test_a_command_can_be_redefined_in_terms_of_itself_and_then_again():
+    page = r"$\let\old\vec$ $\renewcommand{\vec}[1]{\old{#1_0}}$ $\vec a$ $\def\vec#1{#1}$ $\vec b$"
+    found = [oracle.symbols(each) for each in re.findall("<math.*?</math>", on_a_page(page).html)]
+    assert found == [oracle.symbols(drawn(each)) for each in (r"\vec{a_0}", "b")]
+
+
+def test_a_starred_tag_has_no_parentheses():
+    assert drawn(r"a \tag*{$<$ b}").endswith('<span class="gaai-tag">&lt;\xa0b</span></span>')
+
+
 def test_the_settings_define_commands_as_mathjax_does():
     macros = {"R": r"\mathbb{R}", "norm": r"\|#1\|", "pair": ("(#1,#2)", 2, "0")}
     given = oracle.symbols(drawn(r"\R \norm{x} \pair{1}", **macros))

@@ -74,10 +74,12 @@ class Conversion:
     def _number(self, commands: list[tuple[str, Tokens]]) -> str:
         """The mark for a row's number. A second label leads to the same place."""
         label, *others = ["".join(each).strip("{} ") for name, each in commands if name == "\\label"] or [""]
-        tags = [linear(self._tree(self._text(each))) for name, each in commands if name == "\\tag"]
+        tags = [linear(self._tree(self._text(each))) for name, each in commands if "tag" in name]
         number = ", ".join(tags).translate(self._holes)
         if marks.MARK.search(number):
             raise BadTex("a \\tag can't hold a reference", "\\tag")
+        if not label and commands[0][0] == "\\tag*":  # such as the sign that ends a proof
+            return html.escape(html.unescape(number))
         further = "".join(marks.target(each, **self._place) for each in others if each != label)
         return further + marks.target(label, "equation", number=html.unescape(number) or None, **self._place)
 
@@ -167,7 +169,7 @@ class Conversion:
         if token in _HOLES:
             return f"\\text{{{self._as_hole(token, tokens)}}}"
         if token in ("\\label", "\\tag"):
-            tokens.take("*")
+            token += "*" if tokens.take("*") else ""
             is_in_row = any(each[7:-1] in _NUMBERED for each in self._open[:1])
             self._numbers[self._row if is_in_row else None].append((token, tokens.argument(token)))
             return ""

@@ -93,25 +93,33 @@ def macros_with(settings: Mapping[str, Any]) -> dict[str, Macro]:
 
 @cache
 def _own_macros() -> dict[str, Macro]:
-    macros: dict[str, Macro] = {}
-    expanded(Tokens.of(read_text(Path(__file__).with_name("commands.tex")), is_own=True), macros)
-    return macros
+    own = Macros({})
+    own.expanded(Tokens.of(read_text(Path(__file__).with_name("commands.tex")), is_own=True))
+    return own.so_far
 
 
-def expanded(tokens: Tokens, macros: dict[str, Macro]) -> Tokens:
-    """Replace each macro by its body. Definitions are taken out, and added to `macros`."""
-    result, added = Tokens(), len(tokens)
-    while tokens:
-        if macro := macros.get(token := tokens.popleft()):
-            body = list(_filled(macro, tokens, token))
-            if (added := added + len(body) + 1) > _MOST_TOKENS:
-                raise BadTex(f"{token} expands without end, or to over {_MOST_TOKENS:,} tokens", token)
-            tokens.extendleft(reversed(body))
-        elif DEFINES.fullmatch(token):
-            _define(token, tokens, macros)
-        else:
-            result.append(token)
-    return result
+class Macros:
+    """A page is read twice. Its commands hold from its start, but \\let copies only what came `so_far`."""
+
+    def __init__(self, given: Mapping[str, Macro]) -> None:
+        self.so_far, self._all = dict(given), dict(given)
+
+    def expanded(self, tokens: Tokens) -> Tokens:
+        """Replace each macro by its body. Definitions are taken out, and remembered."""
+        result, added = Tokens(), len(tokens)
+        while tokens:
+            if macro := self._all.get(token := tokens.popleft()):
+                body = list(_filled(macro, tokens, token))
+                if (added := added + len(body) + 1) > _MOST_TOKENS:
+                    raise BadTex(f"{token} expands without end, or to over {_MOST_TOKENS:,} tokens", token)
+                tokens.extendleft(reversed(body))
+            elif DEFINES.fullmatch(token):
+                defined = _defined(token, tokens, self.so_far)
+                self.so_far |= defined
+                self._all |= defined
+            else:
+                result.append(token)
+        return result
 
 
 def _filled(macro: Macro, tokens: Tokens, name: str) -> Iterable[str]:
@@ -123,28 +131,26 @@ def _filled(macro: Macro, tokens: Tokens, name: str) -> Iterable[str]:
     return (each for token in macro.body for each in by_name.get(token, [token]))
 
 
-def _define(command: str, tokens: Tokens, macros: dict[str, Macro]) -> None:
+def _defined(command: str, tokens: Tokens, macros: Mapping[str, Macro]) -> dict[str, Macro]:
     star = ["*"] if tokens.take("*") else []
     name = tokens.word(command)
     if not re.fullmatch(r"[\w*]+" if command.endswith("environment") else r"\\([a-zA-Z]+|.)", name):
         raise BadTex(f"{command} can't define {name}", command)
     if command == "\\DeclareMathOperator":
-        macros[name] = Macro(["\\operatorname", *star, "{", *tokens.argument(command), "}"])
-    elif command == "\\let":
+        return {name: Macro(["\\operatorname", *star, "{", *tokens.argument(command), "}"])}
+    if command == "\\let":
         tokens.take("=")
         other = tokens.word(command)
-        macros[name] = macros.get(other) or Macro([re.sub(r"^\\(?=[a-zA-Z])", r"\\@", other)])
-    elif command.endswith("def"):
+        return {name: macros.get(other) or Macro([re.sub(r"^\\(?=[a-zA-Z])", r"\\@", other)])}
+    if command.endswith("def"):
         count = sum(tokens.take(f"#{number}") for number in range(1, 10))
         if not tokens.take("{"):
             raise BadTex(f"{command} takes only #1, #2 and so on before the body of {name}", command)
-        macros[name] = Macro(tokens.until("}", command), count)
-    else:
-        if not re.fullmatch("[0-9]", digit := "".join(tokens.option(command) or "0").strip()):
-            raise BadTex(f"{name} can't have {digit} arguments", command)
-        default = tokens.option(command)
-        macro = Macro(tokens.argument(command), int(digit), default)
-        if command.endswith("environment"):
-            macros[f"\\begin{{{name}}}"], macros[f"\\end{{{name}}}"] = macro, Macro(tokens.argument(command))
-        elif command != "\\providecommand" or name not in macros:
-            macros[name] = macro
+        return {name: Macro(tokens.until("}", command), count)}
+    if not re.fullmatch("[0-9]", digit := "".join(tokens.option(command) or "0").strip()):
+        raise BadTex(f"{name} can't have {digit} arguments", command)
+    default = tokens.option(command)
+    macro = Macro(tokens.argument(command), int(digit), default)
+    if command.endswith("environment"):
+        return {f"\\begin{{{name}}}": macro, f"\\end{{{name}}}": Macro(tokens.argument(command))}
+    return {name: macros.get(name, macro) if command == "\\providecommand" else macro}

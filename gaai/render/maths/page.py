@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from gaai.engine.source.formulas import MARK, Formula, formula_of
 from gaai.errors import Mistake
 from gaai.files import read_text
 from gaai.render.maths.conversion import Conversion
-from gaai.render.maths.macros import DEFINES, BadTex, Macro, Tokens, expanded, macros_with
+from gaai.render.maths.macros import DEFINES, BadTex, Macros, Tokens, macros_with
 
 _MEND = r"correct it, or define the command with \newcommand or in tex_macros; for a dollar sign, write \$"
 
@@ -22,15 +23,16 @@ class Formulas:
 
     def __init__(self, tex_macros: Mapping[str, Any] | None = None) -> None:
         self._settings = tex_macros or {}
-        self._macros: dict[str, Macro] = {}
         self.refused: dict[Formula, BadTex] = {}
 
     def learn(self, page: str) -> None:
         """Read the definitions ahead: headings are drawn first, and a page may define at its end."""
-        for formula in map(formula_of, MARK.finditer(page)):
-            if DEFINES.search(formula.tex):
-                with suppress(BadTex):  # drawing it will tell
-                    self._expanded(formula)
+        defining = [each for each in map(formula_of, MARK.finditer(page)) if DEFINES.search(each.tex)]
+        for formula in defining:
+            with suppress(BadTex):  # drawing it will tell
+                self._expanded(formula)
+        if defining:
+            self._macros.so_far = macros_with(self._settings)
 
     def drawn(self, page: str) -> str:
         """HTML with MathML in the place of each mark. The TeX stays in an attribute, for the export."""
@@ -68,9 +70,12 @@ class Formulas:
             for formula, why in self.refused.items()
         ]
 
+    @cached_property
+    def _macros(self) -> Macros:
+        return Macros(macros_with(self._settings))
+
     def _expanded(self, formula: Formula) -> Tokens:
-        self._macros = self._macros or macros_with(self._settings)
-        return expanded(Tokens.of(formula.tex), self._macros)
+        return self._macros.expanded(Tokens.of(formula.tex))
 
     def _drawn(self, formula: Formula) -> str:
         try:
