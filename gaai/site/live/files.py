@@ -88,6 +88,7 @@ def runtime_archive() -> bytes:
         [sys.executable, "-P", "-X", "utf8", "-c", _LIST_MODULES], capture_output=True, check=True
     )
     own = [*map(Path, listed.stdout.decode().splitlines()), *(PACKAGE / "render/templates").iterdir()]
+    own += (PACKAGE / "runtime/outputs").glob("plot_*.py")  # to import these takes Matplotlib
     files = {f"own/{shown_path(path, PACKAGE.parent)}": path for path in own}
     for name in _LIBRARIES:
         spec = importlib.util.find_spec(name)
