@@ -81,9 +81,8 @@ def raising(run: Callable[[], object], wanted: str | tuple[type, ...], *, option
         print(traceback_text(error))
         return None
     if wanted and not optional:
-        raise raised_nothing(
-            wanted if isinstance(wanted, str) else " or ".join(each.__name__ for each in wanted)
-        )
+        name = wanted if isinstance(wanted, str) else " or ".join(each.__name__ for each in wanted)
+        raise raised_nothing(name)
     return returned
 
 

@@ -24,9 +24,7 @@ def runner_steps(job: Job, blame: Blame) -> list[Step]:
             name, code = function.__name__, inspect.unwrap(function).__code__
             file, line = job.shown(code.co_filename), code.co_firstlineno
             if name in steps or any(cell.name == name for cell in job.cells):
-                raise Mistake(
-                    f"a second step is named {name}", file=file, line=line, mend="rename one of them"
-                )
+                raise Mistake(f"a second step is named {name}", mend="rename one of them").at(file, line)
             steps[name] = Step(name, file, line, partial(raising, function, raises), rules)
     if not steps and not job.cells:
         raise Mistake("the runner has no steps", mend="put @step above a function")

@@ -132,10 +132,8 @@ def setting(name: str) -> Any:
     """Return what the course gives under the gaai plugin's `values`, as in `setting("hosts")`."""
     current.settings_read.add(name)
     if name not in current.values:
-        raise Mistake(
-            f"the course has no value named {name!r}",
-            mend=f"add {name}: under the gaai plugin's values",
-        )
+        mend = f"add {name}: under the gaai plugin's values"
+        raise Mistake(f"the course has no value named {name!r}", mend=mend)
     return current.values[name]
 
 

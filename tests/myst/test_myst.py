@@ -164,6 +164,12 @@ def test_an_error_in_an_included_cell_has_that_files_line(course):
     assert [problem.place for problem in course.problems()] == ["book/_b.txt:5"]
 
 
+def test_a_warning_in_an_included_cell_has_that_files_line(course):
+    course.write("book/_b.txt", "Words.\n\n```{code-cell}\nimport warnings\nwarnings.warn('careful')\n```\n")
+    page(course, "# A\n\n~~~{include} _b.txt\n~~~\n")
+    assert [note.split(": ")[0] for note in course.result().notes] == ["book/_b.txt:5"]
+
+
 def test_removed_and_hidden_text_is_left_out(course):
     text = 'Kept.\n\n+++ {"tags": ["remove-cell"]}\n\nGone.\n\n+++\n\n'
     text += ":::{solution} x\n:hidden:\nGone.\n:::\n\nToo."

@@ -5,7 +5,6 @@ import os
 import re
 import threading
 import time
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -27,7 +26,6 @@ from gaai.errors import CannotRun, GaaiError, out_of_space
 from gaai.runtime.libraries import is_library
 from gaai.runtime.observing.fingerprints import Input, opened_files
 
-_LISTINGS = ("names", "entries")
 _MOST_SELF_TRIGGERED_RUNS = 3
 
 
@@ -36,14 +34,34 @@ class _LessonState:
     """`inputs` have the fingerprints that they had for the last run."""
 
     lesson: Lesson
-    key: str
+    key: str = ""
     last: Result | None = None
     inputs: dict[Input, str] = field(default_factory=dict)
+    places: set[str] = field(default_factory=set)  # their paths; a listed folder's also with a last separator
+    watches_all_paths: bool = False  # its inputs are broad or unknown
     written: set[str] = field(default_factory=set)  # by the last run, outside the course
     run: Cancellation | None = None
     so_far: Result | None = None  # of that run
     done: threading.Event = field(default_factory=threading.Event)
     self_triggered_runs: int = 0
+
+    @property
+    def inputs_unknown(self) -> bool:
+        return bool(self.run or (self.last and self.last.problems and not self.last.observed.inputs))
+
+    def finish(self, result: Result, root: Path) -> None:
+        """Take the result of its run."""
+        inputs = {each: was for each, was in result.observed.inputs.items() if not is_library(each.path)}
+        written = [path for path in result.observed.written if not Path(path).is_relative_to(root)]
+        written_places = {*written, *map(os.path.dirname, written)}
+        inputs |= {each: each.fingerprint() for each in inputs if each.path in written_places}
+        self.last, self.run, self.so_far, self.inputs = result, None, None, inputs or self.inputs
+        self.places = {os.path.normpath(each.path) for each in self.inputs}
+        listed = (os.path.normpath(each.path) for each in self.inputs if each.kind in ("names", "entries"))
+        self.places |= {os.path.join(folder, "") for folder in listed}
+        self.watches_all_paths = not inputs or any(each.is_broad for each in inputs)
+        self.written = {path for path in written if not path.endswith(".py")}
+        self.done.set()
 
 
 class Background:
@@ -55,8 +73,6 @@ class Background:
     def __init__(self, ended: Callable[[str], None], advanced: Callable[[str], None]) -> None:
         self._ended, self._advanced = ended, advanced
         self._lessons: dict[str, _LessonState] = {}
-        self._users: defaultdict[str, set[str]] = defaultdict(set)  # the lessons that used each path
-        self._watch_all_paths: set[str] = set()  # the lessons whose inputs are broad or unknown
         self._runner: LessonRunner | None = None
         self._lock = threading.RLock()
         self._busy_until = 0.0
@@ -85,36 +101,27 @@ class Background:
         """Run a lesson again if the new reading of its page calls for it."""
         assert self._runner
         self._course, key = course, f"{self._runner.identity}{self._runner.job(lesson)}{lesson.options}"
-        state = self._lessons.setdefault(lesson.id, _LessonState(lesson, ""))
-        failed = (
-            state.last
-            and state.last.problems
-            and [each.line for each in state.lesson.cells] != [each.line for each in lesson.cells]
-        )
-        state.lesson, changed = lesson, key != state.key
-        if changed or failed:  # a failure's line number is stale once the cells have moved
+        state = self._lessons.setdefault(lesson.id, _LessonState(lesson))
+        has_moved = [each.line for each in state.lesson.cells] != [each.line for each in lesson.cells]
+        state.lesson = lesson
+        if key != state.key or (has_moved and state.last and state.last.problems):  # a failure names its line
             state.key = key
             self._start(state, urgent)
 
     def touched(self, paths: Iterable[str], first: Collection[str]) -> list[Lesson]:
         """Run again the lessons to which these files matter, and return them."""
-        paths = set(paths)
         with self._lock:
-            paths.difference_update(*(state.written for state in self._lessons.values()))
-            users = {path: self._users_of(path) for path in paths}
-            named, watching_all = set().union(*users.values()), set(self._watch_all_paths if paths else ())
-            code = [path for path in paths if path.endswith(".py")]
-            by_code = set().union(*(users[path] for path in code), watching_all if code else ())
+            paths = set(paths).difference(*(state.written for state in self._lessons.values()))
+            places, code = _places(paths), _places(path for path in paths if path.endswith(".py"))
+            states = self._lessons.values() if paths else ()
+            concerned = [state for state in states if state.watches_all_paths or state.places & places]
             is_busy = self._running or time.monotonic() < self._busy_until
-        concerned = [self._lessons[name] for name in sorted(named | watching_all) if name in self._lessons]
-        restarted, fingerprint_of = [], functools.cache(Input.fingerprint)
-        for state in sorted(concerned, key=lambda each: each.lesson.page not in first):
-            is_code, is_named = state.lesson.id in by_code, state.lesson.id in named
-            inputs_unknown = bool(
-                state.run or (state.last and state.last.problems and not state.last.observed.inputs)
-            )
+        restarted, fingerprint = [], functools.cache(Input.fingerprint)
+        for state in sorted(concerned, key=lambda each: (each.lesson.page not in first, each.lesson.id)):
+            is_code = bool(code if state.watches_all_paths else state.places & code)
+            is_named = bool(state.places & places)
             inputs = (item for item in state.inputs.items() if is_named or _may_cover(item[0], paths))
-            if (inputs_unknown and is_code) or any(fingerprint_of(each) != was for each, was in inputs):
+            if (is_code and state.inputs_unknown) or any(fingerprint(each) != was for each, was in inputs):
                 # Stop a loop in which a program that the lesson starts rewrites one of its inputs.
                 state.self_triggered_runs = state.self_triggered_runs + 1 if is_busy and not is_code else 0
                 if state.self_triggered_runs <= _MOST_SELF_TRIGGERED_RUNS:
@@ -129,13 +136,12 @@ class Background:
     def comparison(self, lesson: Lesson) -> Comparison:
         """The lesson as it stands. Steps that are yet to run have their last or their accepted output."""
         with self._lock:
-            state = self._lessons.get(lesson.id) or _LessonState(lesson, "")
+            state = self._lessons.get(lesson.id) or _LessonState(lesson)
             last, is_running, so_far = state.last, state.run is not None, state.so_far
         if last and not is_running:
             return compare_once(self._course, last.on(lesson))
-        steps = (
-            {step.name: step for step in last.steps} if last and not last.problems else self._accepted(lesson)
-        )
+        before = last.steps if last and not last.problems else self._accepted(lesson)
+        steps = {step.name: step for step in before}
         cells = {cell.name: Output() for cell in lesson.cells}
         names = accepted_names({name: step.output for name, step in steps.items()}, cells)
         moved = {
@@ -154,18 +160,21 @@ class Background:
     def used(self) -> list[str]:
         """The paths that any lesson has used."""
         with self._lock:
-            return list(self._users)
+            return list(set().union(*(state.places for state in self._lessons.values())))
 
     def outside(self, lessons: Iterable[str]) -> set[str]:
         """The files beyond the course's folder that these lessons used."""
         with self._lock:
-            state = [self._lessons[name] for name in lessons if name in self._lessons]
-            paths = [path for each in state for path in opened_files(each.inputs)]
-        return {
-            path
-            for path in paths
-            if not path.startswith(os.path.join(self._course.root, "")) and os.path.isfile(path)
-        }
+            states = [self._lessons[name] for name in lessons if name in self._lessons]
+            paths = [path for state in states for path in opened_files(state.inputs)]
+        inside = os.path.join(self._course.root, "")
+        return {path for path in paths if not path.startswith(inside) and os.path.isfile(path)}
+
+    def changed_meanwhile(self, name: str) -> list[str]:
+        """The inputs of a run that has just ended which are no longer as it found them."""
+        state = self._lessons.get(name)
+        inputs = state.inputs if state and not state.run else {}
+        return [each.path for each, was in inputs.items() if each.fingerprint() != was]
 
     def close(self) -> None:
         """Stop whatever still runs."""
@@ -176,17 +185,11 @@ class Background:
         if self._runner:
             self._runner.close()
 
-    def _users_of(self, path: str) -> set[str]:
-        """An import looks for a module's name or its package's, and a listing covers a folder."""
-        module = os.path.dirname(path) if path.endswith("__init__.py") else os.path.splitext(path)[0]
-        places = path, module, os.path.join(os.path.dirname(path), "")
-        return {name for place in places for name in self._users.get(place, ())}
-
-    def _accepted(self, lesson: Lesson) -> dict[str, StepResult]:
+    def _accepted(self, lesson: Lesson) -> list[StepResult]:
         with suppress(GaaiError):
             outputs = read_expected(self._course.root, lesson.id).outputs
-            return {name: StepResult(name, lesson.page, 1, output) for name, output in outputs.items()}
-        return {}
+            return [StepResult(name, lesson.page, 1, output) for name, output in outputs.items()]
+        return []
 
     def _stop(self, state: _LessonState) -> None:
         with self._lock:
@@ -198,7 +201,8 @@ class Background:
         assert self._runner
         self._stop(state)
         if cached := self._runner.cached(state.lesson):
-            self._store_result(state, cached)
+            with self._lock:
+                state.finish(cached, self._course.root)
             return
         with self._lock:
             state.run = Cancellation()
@@ -212,7 +216,7 @@ class Background:
             return
         with self._lock:
             self._running += 1
-            self._watch_all_paths.add(lesson.id)
+            state.watches_all_paths = True
 
         def progress(so_far: Result) -> None:
             with self._lock:
@@ -229,35 +233,17 @@ class Background:
             self._running, self._busy_until = self._running - 1, time.monotonic() + 0.3
             if state.run is not run:
                 return
-            self._store_result(state, result)
+            state.finish(result, self._course.root)
         self._ended(lesson.id)
 
-    def _store_result(self, state: _LessonState, result: Result) -> None:
-        observed, name = result.observed, state.lesson.id
-        inputs = {each: was for each, was in observed.inputs.items() if not is_library(each.path)}
-        written = [path for path in observed.written if not Path(path).is_relative_to(self._course.root)]
-        written_places = {*written, *map(os.path.dirname, written)}
-        for each in inputs:
-            if each.path in written_places:
-                inputs[each] = each.fingerprint()
-        with self._lock:
-            state.inputs, state.last, state.run = inputs or state.inputs, result, None
-            state.written, state.so_far = {path for path in written if not path.endswith(".py")}, None
-            for each in inputs:
-                self._users[path := os.path.normpath(each.path)].add(name)
-                if each.kind in _LISTINGS:
-                    self._users[os.path.join(path, "")].add(name)
-            if not inputs or any(each.is_broad for each in inputs):
-                self._watch_all_paths.add(name)
-            else:
-                self._watch_all_paths.discard(name)
-            state.done.set()
 
-    def changed_meanwhile(self, name: str) -> list[str]:
-        """The inputs of a run that has just ended which are no longer as it found them."""
-        state = self._lessons.get(name)
-        inputs = dict(state.inputs) if state and not state.run else {}
-        return [each.path for each, was in inputs.items() if each.fingerprint() != was]
+def _places(paths: Iterable[str]) -> set[str]:
+    """An import looks for a module's name or its package's, and a listing covers a folder."""
+    places: set[str] = set()
+    for path in paths:
+        module = os.path.dirname(path) if path.endswith("__init__.py") else os.path.splitext(path)[0]
+        places |= {path, module, os.path.join(os.path.dirname(path), "")}
+    return places
 
 
 def _may_cover(used: Input, paths: Collection[str]) -> bool:

@@ -35,8 +35,8 @@ def with_live_files(course: Course, result: Result) -> Result:
     if not cells or result.problems:
         return result
     root, lesson, privacy = course.root, result.lesson, privacy_of(course)
-    inputs, problems = dict(result.observed.inputs), _secrets_in_cells(privacy, lesson)
-    listed = set[Path]()
+    inputs, problems = dict(result.observed.inputs), list(_secrets_in_cells(privacy, lesson))
+    named = set[Path]()
     for cell in cells:
         for given in cell.live.files if cell.live else ():
             pattern = os.path.join(glob.escape(str(root)), given)
@@ -45,14 +45,14 @@ def with_live_files(course: Course, result: Result) -> Result:
             if not found or not all(path.is_relative_to(root) for path in found):
                 message, mend = f"{given} matches no file of the course", "write it from the course's root"
                 problems.append(Mistake(message, file=lesson.page, line=cell.line, mend=mend))
-            listed |= found
+            named |= found
     used = {Path(os.path.normpath(path)) for path in result.live_inputs}
-    named = listed | _views(root, result, used) | (used & set(_databases(root, lesson)))
+    named |= _views(root, result, used) | (used & set(_databases(root, lesson)))
     files, unnamed = {}, []
-    for path in sorted(
-        each for each in named | used if each.is_file() and not str(each).startswith(GENERATOR)
-    ):
+    for path in sorted(named | used):
         name = shown_path(path, root)
+        if not path.is_file() or str(path).startswith(GENERATOR):
+            continue
         if path.is_relative_to(PACKAGE):
             files[shown_path(path, PACKAGE.parent)] = path
         elif is_library(str(path)) or not (path.is_relative_to(root) or path.suffix == ".py"):
@@ -66,13 +66,13 @@ def with_live_files(course: Course, result: Result) -> Result:
         else:
             files[name] = path
             unnamed += [] if path in named else [name]
-    if unnamed and (unnamed := sorted(set(unnamed) - _linked(course, lesson))):
-        problems.append(_not_named(unnamed, lesson, cells))
-    observed = replace(result.observed, inputs=inputs)
-    notes = result.notes if problems else list(dict.fromkeys([*result.notes, *_hidden_code(lesson)]))
-    return replace(
-        result, live_files={} if problems else files, problems=problems, observed=observed, notes=notes
-    )
+    if unnamed and (unlinked := sorted(set(unnamed) - _linked(course, lesson))):
+        problems.append(_not_named(unlinked, lesson, cells))
+    result = replace(result, observed=replace(result.observed, inputs=inputs))
+    if problems:
+        return replace(result, live_files={}, problems=problems)
+    notes = list(dict.fromkeys([*result.notes, *_hidden_code(lesson)]))
+    return replace(result, live_files=files, notes=notes)
 
 
 def listed(names: Collection[str]) -> str:
@@ -86,11 +86,8 @@ def _views(root: Path, result: Result, used: set[Path]) -> set[Path]:
     """The templates that the reader's cells draw with. A cell names one by calling view()."""
     shown = {cell.name for cell in result.lesson.cells if cell.live}
     names = {f"{view.kind}.html" for step in result.steps if step.name in shown for view in step.output.views}
-    names |= {
-        shown_path(path, root / VIEWS)
-        for path in used
-        if path.is_relative_to(root / VIEWS) and path.suffix == ".html"
-    }
+    templates = (path for path in used if path.is_relative_to(root / VIEWS) and path.suffix == ".html")
+    names |= {shown_path(path, root / VIEWS) for path in templates}
     return {path for name in names for path in _templates(root / VIEWS, name, set())}
 
 
@@ -139,19 +136,15 @@ def _why_too_large(path: Path) -> str:
     return f"it is larger than {_MOST_BYTES // 1_000_000} MB" if path.stat().st_size > _MOST_BYTES else ""
 
 
-def _secrets_in_cells(privacy: Privacy, lesson: Lesson) -> list[GaaiError]:
+def _secrets_in_cells(privacy: Privacy, lesson: Lesson) -> Iterator[GaaiError]:
     """The browser also gets code that the page doesn't show: hidden cells, checks and `stdin`."""
     cells = for_browser(lesson.cells)
-    unseen = [
-        *(cell for cell in cells if cell.hide),
-        *(cell.exercise.check for cell in cells if cell.exercise),
-    ]
-    unseen += [cell for cell in editable(cells) if cell.hide and cell not in unseen]
-    texts = {(cell.line + 1, cell.code) for cell in unseen}
-    texts |= {(cell.line, cell.stdin) for cell in (*cells, *editable(cells)) if cell.stdin}
-    return [
-        each for line, text in sorted(texts) for each in privacy.in_text(text, lesson.page, first_line=line)
-    ]
+    sent = [*cells, *editable(cells)]
+    texts = {(cell.line + 1, cell.code) for cell in sent if cell.hide}
+    texts |= {(cell.exercise.check.line + 1, cell.exercise.check.code) for cell in cells if cell.exercise}
+    texts |= {(cell.line, cell.stdin) for cell in sent if cell.stdin}
+    for line, text in sorted(texts):
+        yield from privacy.in_text(text, lesson.page, first_line=line)
 
 
 def _hidden_code(lesson: Lesson) -> Iterator[str]:

@@ -103,9 +103,7 @@ class Pauser:
                 self._room -= memory + saved.size
                 inputs, left = observer.conditions()
                 kept = replace(paused, pid=pid, size=memory + saved.size, folder=folder)
-                self._journal.tell(
-                    replace(kept, inputs=inputs, left=left, settings=set(current.settings_read))
-                )
+                self._journal.tell(replace(kept, inputs=inputs, left=left, settings=current.settings_read))
                 return
             try:
                 held.close()
