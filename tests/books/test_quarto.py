@@ -239,6 +239,54 @@ def test_what_is_foreign_is_named_with_its_line_and_still_shown(read):
     assert all(words in prose(lesson) for words in ("Kept", "too", "{{< fa star >}}", "bold", "Open"))
 
 
+@pytest.mark.parametrize("formula", [r"$ \mu $", r"$ a_{--} ~ \hat x'$", r"\[\sum [a]{.b}\]"])
+def test_what_is_drawn_as_a_formula_is_left_as_it_is(read, formula):
+    lesson = read(f"So {formula}, and -- more.\n")
+    assert (prose(lesson), told(lesson)) == (f"So {formula}, and – more.", [])
+
+
+@pytest.mark.parametrize("formula", [r"$\sqrt{`{python} x`}$", r"$$\sqrt{`{python} x`}$$"])
+def test_inline_code_runs_in_a_formula(read, formula):
+    lesson = read(f"So {formula}.\n")
+    assert [cell.code for cell in lesson.cells] == ["x"] and "`" not in prose(lesson) and told(lesson) == []
+
+
+def test_a_page_of_sql_runs(course, read):
+    made = "~~~{sql}\n--| echo: false\nCREATE TABLE t AS SELECT 6 * 7 AS n;\n~~~\n"
+    read(made + "\n~~~{sql}\nSELECT n FROM t;\n~~~\n")
+    assert "42" in course.result().steps[1].output.text
+
+
+@pytest.mark.parametrize(
+    ("name", "other"), [("ojs", "python"), ("sql", "python"), ("sql", "r"), ("bash", "r")]
+)
+def test_a_chunk_that_cannot_run_says_so_and_leaves_no_gap(read, name, other):
+    def page(option):
+        return read(f"~~~{{{name}}}\n#| {option}\nx\n~~~\n\n~~~{{{other}}}\n1\n~~~\n")
+
+    shown = page("echo: true")
+    assert (shown.parts[0], told(shown)) == (
+        Listing("x", name),
+        [f"a.qmd:1: a chunk of {name} is shown and not run"],
+    )
+    assert told(page("include: false")) == [f"a.qmd:1: a chunk of {name} is not run"]
+    assert told(page("eval: false")) == []
+    with pytest.raises(GaaiError, match=f"a.qmd:1: a chunk of {name} can't run, and hides its code"):
+        page("echo: false")
+
+
+def test_what_is_left_out_is_neither_shown_nor_refused(read):
+    lesson = read(
+        "<!--\n~~~{ojs}\n//| echo: false\nx\n~~~\n-->\n\n~~~{mermaid}\n%%| include: false\ngraph\n~~~\n"
+    )
+    assert (lesson.parts, told(lesson)) == ((), [])
+
+
+def test_a_projects_filters_are_named_in_each_build(course, read):
+    course.write("_quarto.yml", "filters: [mine.lua]\n")
+    assert told(read("Text\n")) == ["a.qmd:1: gaai doesn't follow filters in the project's settings"]
+
+
 def test_options_that_are_no_yaml_are_refused_at_their_line(read):
     with pytest.raises(GaaiError, match=r"a\.qmd:5: this is not YAML"):
         read("Text\n\n~~~{python}\n#| echo: true\n#| fig-cap: a: b\n1\n~~~\n")

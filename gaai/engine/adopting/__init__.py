@@ -12,25 +12,20 @@ from typing import Any
 
 import yaml
 
-from gaai.engine.adopting import jupyter_book, mystmd
-from gaai.engine.adopting.book import ADDRESS, Book, Entry
+from gaai.engine.adopting.book import Book, Entry
+from gaai.engine.adopting.myst import read_jupyter_book, read_mystmd
 from gaai.engine.adopting.quarto import read_quarto
 from gaai.engine.checking.expected import FOLDER as EXPECTED
 from gaai.engine.source.config import NAMES, read_config
 from gaai.engine.source.lessons import visible_files
-from gaai.engine.source.readers.quarto import project
 from gaai.engine.source.readers.reader import Document, SourceFile
-from gaai.engine.source.readers.table import listed_reader
+from gaai.engine.source.readers.table import MYSTMD, QUARTO, TOC, listed_reader
 from gaai.errors import GaaiError, Mistake, gathering, raise_any
 from gaai.files import PACKAGE, read_text, shown_path, write_if_changed
 from gaai.runtime.languages.ipython import IPYTHON
 from gaai.runtime.languages.table import language_of
 
-TOOLS = {
-    project.FILE: read_quarto,
-    mystmd.FILE: mystmd.read_mystmd,
-    jupyter_book.TOC: jupyter_book.read_jupyter_book,
-}
+TOOLS = {QUARTO: read_quarto, MYSTMD: read_mystmd, TOC: read_jupyter_book}
 DOCS = "gaai-docs"  # MkDocs insists on such a folder, and would publish all of the book's own docs/
 _LEAST_TIMEOUT = 600  # the other tools limit a cell, and gaai limits a page
 _IMPORT = re.compile(r"(?m)^[ \t]*(?:from +(\w+)[\w.]* +import |import +([\w., ]+?) *(?:[#;].*)?$)")
@@ -54,19 +49,18 @@ def adopt(root: Path, source: Path | None = None) -> Adopted:
     raise_any(Mistake("this exists already", file=shown_path(each, root), mend=mend) for each in taken)
     source = _source(root, source)
     book = Book(root, source.parent)
+    name = shown_path(source, root)
     try:
         TOOLS[source.name](book)
     except (AttributeError, TypeError) as error:
         message = f"a setting of this book is of the wrong kind ({error})"
-        raise Mistake(
-            message, file=shown_path(source, root), mend="check that its own tool reads it"
-        ) from None
+        raise Mistake(message, file=name, mend="check that its own tool reads it") from None
+    if rest := ", ".join(book.rest(book.config)):
+        book.gaps.append(Mistake(f"these settings: {rest}", file=book.config.file))
     if not book.pages:
         detail = "\n".join(gap.headline for gap in book.gaps)
         mend = "list its chapters, as its own tool asks"
-        raise Mistake(
-            "this names no page that gaai reads", file=shown_path(source, root), detail=detail, mend=mend
-        )
+        raise Mistake("this names no page that gaai reads", file=name, detail=detail, mend=mend)
     documents: dict[str, Document] = {}
     problems: list[GaaiError] = []
     for page in book.pages:
@@ -76,7 +70,7 @@ def adopt(root: Path, source: Path | None = None) -> Adopted:
                 documents[page] = document
     write_if_changed(root / DOCS / ".gitkeep", "")
     write_if_changed(root / NAMES[0], _configuration(book, documents))
-    return Adopted(shown_path(source, root), book, _missing(root, documents), problems)
+    return Adopted(name, book, _missing(root, documents), problems)
 
 
 def _source(root: Path, given: Path | None) -> Path:
@@ -92,9 +86,8 @@ def _source(root: Path, given: Path | None) -> Path:
     found = [path for path in found if len(path.parts) == min(len(each.parts) for each in found)]
     if len({path.parent for path in found}) > 1:
         names = [shown_path(path, root) for path in found]
-        raise Mistake(
-            f"there are several books: {', '.join(names)}", mend=f"name one: `gaai adopt {names[0]}`"
-        )
+        mend = f"name one: `gaai adopt {names[0]}`"
+        raise Mistake(f"there are several books: {', '.join(names)}", mend=mend)
     return found[0]
 
 
@@ -135,8 +128,7 @@ def _configuration(book: Book, documents: dict[str, Document]) -> str:
 
 def _nav(entries: list[Entry], documents: dict[str, Document]) -> Iterator[Any]:
     for entry in entries:
-        below = list(_nav(entry.children, documents))
-        title = entry.title or (entry.target if ADDRESS.match(entry.target) else "")
+        title, below = entry.title, list(_nav(entry.children, documents))
         if below and entry.target:
             title = title or _title(entry.target, documents)
             yield {title: [{title: entry.target}, *below]}

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from gaai.documents import Table
 from gaai.engine.source.cells import code_of, named
 from gaai.errors import GaaiError
-from gaai.files import shown_path
+from gaai.files import read_text, shown_path
 from gaai.runtime.job import Cell
 
 SHOWN = re.compile("\ufde8(.*?)\ufde9(.*?)\ufde9(.*?)\ufde8")
@@ -36,6 +37,28 @@ class Prose:
     markdown: str
     file: str = ""
     line: int = 1
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.markdown.split("\n")
+
+    def saying(self, markdown: str, down: int = 0) -> "Prose":
+        """Another text at this place, or some lines below it."""
+        return Prose(markdown, self.file, self.line + down)
+
+    def between(self, first: int, end: int | None = None) -> "Prose":
+        """Some of its lines, counted from 0."""
+        return self.saying("\n".join(self.lines[first:end]), first)
+
+    def cut(self, start: int, end: int | None = None) -> "Prose":
+        """Some of its characters."""
+        return self.saying(self.markdown[start:end], self.markdown.count("\n", 0, start))
+
+    def box(
+        self, kind: str, parts: Iterable["Part"] = (), title: str = "", label: str = "", fold: str = ""
+    ) -> "Box":
+        """A box that starts at this place."""
+        return Box(kind, tuple(parts), title, label, fold, self.file, self.line)
 
 
 @dataclass(frozen=True)
@@ -155,4 +178,4 @@ class Reader:
 
     def is_draft(self, path: Path) -> bool:
         """Whether a file has the `draft_mark`."""
-        return bool(self.draft_mark and re.search(self.draft_mark, path.read_text("utf-8-sig", "replace")))
+        return bool(self.draft_mark and re.search(self.draft_mark, read_text(path, errors="replace")))

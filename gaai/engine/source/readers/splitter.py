@@ -1,42 +1,46 @@
 """The walk that turns another tool's Markdown into parts. Each dialect is a subclass."""
 
+import os
 import posixpath
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from gaai.documents import Table
+from markdown_it.tree import SyntaxTreeNode as Node
+from mdit_py_plugins.deflist import deflist_plugin
+from mdit_py_plugins.footnote import footnote_plugin
+
+from gaai.documents import Table, parse_config
+from gaai.engine.source.digests import short_digest
+from gaai.engine.source.readers.markup import BRACKETED, any_of, rewritten
 from gaai.engine.source.readers.reader import Box, Document, Part, Prose, Shown, SourceFile, changed
 from gaai.errors import GaaiError, Mistake
 from gaai.files import read_text
 from gaai.runtime.job import Cell
 from gaai.runtime.languages.language import Language
 
-if TYPE_CHECKING:
-    from markdown_it.token import Token
-
 MAX_INCLUDES = 1000
 MAX_DEPTH = 50
-BRACKETED = r"(?:[^\[\]]|\[[^\[\]]*\])*"  # what may stand between square brackets
 
-_LITERAL = (
-    r"\\.|<!--.*?-->|(?<!`)(?P<span>`++).+?(?<!`)(?P=span)(?!`)|\$\$.+?\$\$|\$[^\s$][^$`]*\$(?<!\s\$)(?!\d)"
-)
-_NOTE = rf"\[\^(?P<name>[^\]\s]+)\]|\^\[(?P<note>{BRACKETED})\]"
+_NOTE = any_of(named=r"\[\^[^\]\s]+\]", written_out=rf"\^\[{BRACKETED}\]")
 _MARKER = re.compile(r" {0,3}(?:(?P<item>[-+*]|\d+[.)])(?: {1,4}(?! )| ?)|\[\^[^\]]+\]: *)")
+_TERM = re.compile(r"(?m)\A.*\n|^[^\s:~].*\n(?=\s*[:~][ \t])")
 
 
 class Splitter:
-    """Reads one page. `parser` is a markdown-it parser of the dialect's blocks, for this page alone."""
+    """Reads one page. `parser` is a markdown-it parser of the dialect's blocks, for this page alone.
 
-    def __init__(self, file: SourceFile, parser: Any) -> None:
-        from mdit_py_plugins.footnote import footnote_plugin
+    `config` names the file that configures its book. Without one, the page's own folder is the book's.
+    """
 
+    def __init__(self, file: SourceFile, parser: Any, config: str) -> None:
         self.file = file
-        self._parser = parser.use(footnote_plugin, inline=False, move_to_end=False).disable("inline")
+        self.included: list[str] = []
+        self._top = posixpath.dirname(config or file.page)
+        self._parser = parser.use(deflist_plugin).use(footnote_plugin, inline=False, move_to_end=False)
+        self._parser.disable("inline")
         self._warnings: list[GaaiError] = []
-        self._included: list[str] = []
         self._texts = [file.text]
         self._open_files: list[str] = []
         self._values: list[Cell] = []  # those that wait for their prose
@@ -45,11 +49,11 @@ class Splitter:
         self._notes: dict[str, list[Part]] = {}
         self._noted: dict[str, int] = {}  # each footnote's number
 
-    def is_own(self, token: "Token") -> bool:
-        """Whether a block's token is the dialect's, and no plain prose."""
+    def is_own(self, node: Node) -> bool:
+        """Whether a block is the dialect's, and no plain prose."""
         raise NotImplementedError
 
-    def block(self, token: "Token", prose: Prose) -> list[Part]:
+    def block(self, node: Node, prose: Prose) -> list[Part]:
         """The parts for such a block, whose lines are `prose`."""
         raise NotImplementedError
 
@@ -57,74 +61,67 @@ class Splitter:
         """A paragraph, a heading or a table's row, in the Markdown of a notebook."""
         raise NotImplementedError
 
+    def nodes(self, prose: Prose) -> list[Node]:
+        """The outermost blocks of a text."""
+        return Node(self._parser.parse(prose.markdown, {"references": self._addresses})).children
+
     def parts(self, prose: Prose) -> list[Part]:
         """Split a text into the dialect's blocks and the prose between them."""
         if len(self._open_files) > MAX_DEPTH:
             message = f"blocks are nested more than {MAX_DEPTH} deep"
             raise Mistake(message, file=prose.file, line=prose.line, mend="flatten them")
         self._open_files.append(prose.file)
-        tokens = self._parser.parse(prose.markdown, {"references": self._addresses})
-        lines, start = prose.markdown.split("\n"), 0
-        texts: dict[int, int] = {}  # where the paragraphs since the last block start and end
+        waiting = self.values()  # those of a box's title stay outside the box
         parts: list[Part] = []
-
-        def piece(first: int, end: int) -> Prose:
-            return Prose("\n".join(lines[first:end]), prose.file, prose.line + first)
-
-        def add_prose(end: int) -> None:
-            rewritten, position = [], start
-            for first, last in texts.items():
-                rewritten += [*lines[position:first], self.text(piece(first, last))]
-                position = last
-            texts.clear()
-            text = "\n".join([*rewritten, *lines[position:end]])
-            parts.extend(self.values())
-            if text.strip():
-                parts.append(replace(piece(start, end), markdown=text))
-
-        for group in _groups(tokens, 0):
-            if not any(self.is_own(each) or each.type == "footnote_reference_open" for each in group):
-                texts |= {each.map[0]: each.map[1] for each in group if each.type == "inline" and each.map}
+        start, plain = 0, list[Node]()
+        for node in self.nodes(prose):
+            inner = list(node.walk())
+            if not any(self.is_own(each) or each.type in ("dl", "footnote_reference") for each in inner):
+                plain += inner
                 continue
-            first, end = _span(group[0])
-            add_prose(first)
-            start = end
-            if self.is_own(group[0]):
-                found = self.block(group[0], piece(first, end))
-                parts += [*self.values(), *found]
-            elif group[0].type == "footnote_reference_open":
-                self._notes[group[0].meta["label"]] = self.parts(_inside(piece(first, end))[1])
-            elif group[0].type == "blockquote_open":
-                quoted = re.sub(r"(?m)^ {0,3}> ?", "", piece(first, end).markdown)
-                parts.append(
-                    Box("blockquote", tuple(self.parts(replace(piece(first, end), markdown=quoted))))
-                )
-            else:
-                items = (_inside(piece(*_span(each[0]))) for each in _groups(group[1:-1], 1))
-                parts += [Box("item", tuple(self.parts(body)), marker) for marker, body in items]
-        add_prose(len(lines))
+            first, end = span(node)
+            parts += self._plain(prose, start, first, plain)
+            found = self._split(node, prose)
+            parts += [*self.values(), *found]
+            start, plain = end, []
+        parts += self._plain(prose, start, len(prose.lines), plain)
+        self._values = waiting
         self._open_files.pop()
         return parts
 
     def items(self, prose: Prose) -> list[Prose]:
         """The text of each item of a list."""
-        lines = prose.markdown.split("\n")
-        tokens = self._parser.parse(prose.markdown)
-        spans = [_span(each) for each in tokens if each.type == "list_item_open" and each.level == 1]
-        return [_inside(Prose("\n".join(lines[a:b]), prose.file, prose.line + a))[1] for a, b in spans]
+        inner = (each for node in self.nodes(prose) for each in node.children)
+        return [_inside(prose.between(*span(each)))[1] for each in inner if each.type == "list_item"]
+
+    def definitions(self, prose: Prose, term: re.Pattern[str] = _TERM) -> list[Box]:
+        """Terms, each with its definition under it, indented or after a colon."""
+        terms, boxes = list(term.finditer(f"{prose.markdown}\n")), []
+        for found, end in zip(terms, [*(each.start() for each in terms[1:]), None], strict=False):
+            names, body = prose.cut(*found.span()), prose.cut(found.end(), end)
+            title = ", ".join(self.title(name, names) for name in names.lines if name)
+            text = re.sub(r"(?m)^( {0,2})[:~](?=\s)", r"\n\1 ", body.markdown).expandtabs(4)
+            width = min(map(len, re.findall(r"(?m)^ +(?=\S)", text)), default=0)  # a line may have no margin
+            parts = self.parts(body.saying(re.sub(rf"(?m)^ {{{width}}}", "", text).removeprefix("\n")))
+            boxes.append(names.box("entry", parts, title))
+        return boxes
 
     def text(self, prose: Prose) -> str:
-        """As `inline`, with the footnotes too. Use it for a title or a caption."""
-        return self.inline(replace(prose, markdown=rewritten(prose, _NOTE, self._note)))
+        """As `inline`, with the footnotes too."""
+        return self.inline(prose.saying(rewritten(prose, _NOTE, self._note)))
 
-    def value(self, code: str, language: Language, place: Prose, spec: str = "") -> str:
+    def title(self, text: object, place: Prose) -> str:
+        """A title or a caption, on one line."""
+        return " ".join(self.text(place.saying(str(text or ""))).split())
+
+    def value(self, code: str, language: Language, place: Prose) -> str:
         """The mark for what an expression gives. It runs as a hidden cell, just before its prose."""
-        cell = Cell("", language.name, code, place.line - 1, hide="all", file=self.other_file(place))
-        name = Document.of_parts(Table("", 1), [cell]).cells[0].name.replace("cell", "value")
-        self._value_names.append(name)
-        name += f"-{count}" if (count := self._value_names.count(name)) > 1 else ""
-        self._values.append(replace(cell, name=name))
-        return Shown(name, spec=spec).mark
+        self._value_names.append(name := f"value-{short_digest(code)}")
+        if (count := self._value_names.count(name)) > 1:
+            name += f"-{count}"
+        file = self.other_file(place)
+        self._values.append(Cell(name, language.name, code, place.line - 1, hide="all", file=file))
+        return Shown(name).mark
 
     def values(self) -> list[Cell]:
         """Take the cells of the values that have been met since the last call."""
@@ -135,23 +132,41 @@ class Splitter:
         """What a cell at this place has as its `file`."""
         return "" if place.file == self.file.page else place.file
 
-    def warn(self, message: str, place: Prose, mend: str = "") -> None:
+    def warn(self, message: str, place: Prose | Box, mend: str = "") -> None:
         """Equal messages are told once, with all their places."""
         self._warnings.append(Mistake(message, file=place.file, line=place.line, mend=mend))
 
-    def include(self, path: str, place: Prose) -> Prose | None:
-        """A file's text, by its path from the file that names it; or else None, and a warning."""
-        root = self.file.root
-        name = posixpath.normpath(posixpath.join(posixpath.dirname(place.file), path))
+    def from_root(self, path: str, start: str = "") -> str:
+        """Where a path leads from the page, or from the file `start`. A slash starts at the book's folder."""
+        folder = self._top if path.startswith("/") else posixpath.dirname(start or self.file.page)
+        return posixpath.normpath(posixpath.join(folder, path.lstrip("/")))
+
+    def way_to(self, name: str) -> str:
+        """The path from the page to a file that is named from the course's root."""
+        return posixpath.relpath(f"/root/{name}", f"/root/{posixpath.dirname(self.file.page)}")
+
+    def first_file(self, names: Iterable[str]) -> str:
+        """The way to the first of these files that is there; or nothing."""
+        return next((self.way_to(name) for name in names if os.path.isfile(self.file.root / name)), "")
+
+    def book_file(self, name: str) -> Any:
+        """What one of the book's YAML files holds, if it is there."""
+        name = self.from_root(f"/{name}")
+        path = self.file.root / name
+        return parse_config(read_text(path, name), name) if path.is_file() else None
+
+    def include(self, path: str, place: Prose, start: str = "") -> Prose | None:
+        """The text of the file to which a path leads, as in `from_root`; or else None, and a warning."""
+        root, name = self.file.root, self.from_root(path, start)
         real = (root / name).resolve()
-        if len(self._included) > MAX_INCLUDES:
+        if len(self.included) > MAX_INCLUDES:
             message = f"this page includes more than {MAX_INCLUDES} files"
             raise Mistake(message, file=place.file, line=place.line, mend="split it")
         if not real.is_relative_to(root) or any(each[0] == "." for each in real.relative_to(root).parts):
             mend = "copy it into the course, or run `gaai adopt` in a folder that holds both"
             self.warn(f"{path} is not included: it is hidden, or lies outside the course", place, mend)
             return None
-        self._included.append(name)
+        self.included.append(name)
         if name in self._open_files:
             self.warn(f"{name} includes itself", place, "take one of the includes away")
         elif not real.is_file():
@@ -164,61 +179,63 @@ class Splitter:
     def document(self, front_matter: Table, parts: list[Part]) -> Document:
         """The whole page, with its footnotes at the end. Each piece of prose gets the addresses it uses."""
         notes: list[Part] = []
-        for number, name in enumerate(self._noted, 1):
+        for name, number in self._noted.items():
             back = f'<a id="fn:{number}" href="#fnref:{number}">↩</a>'
             notes.append(Box("item", (*self._notes.get(name, ()), Prose(back)), f"{number}."))
         parts = [*parts, Box("footnotes", tuple(notes))] if notes else parts
         document = Document.of_parts(front_matter, list(changed(parts, self._with_addresses)))
-        return replace(
-            document, warnings=tuple(self._warnings), included=tuple(dict.fromkeys(self._included))
-        )
+        return replace(document, warnings=tuple(self._warnings), included=tuple(dict.fromkeys(self.included)))
+
+    def _plain(self, prose: Prose, start: int, end: int, nodes: list[Node]) -> list[Part]:
+        """Lines that hold none of the dialect's blocks, after the cells for the values in them."""
+        lines, position = [], start
+        for first, last in dict.fromkeys(each.map for each in nodes if each.type == "inline" and each.map):
+            lines += [*prose.lines[position:first], self.text(prose.between(first, last))]
+            position = last
+        text = "\n".join([*lines, *prose.lines[position:end]])
+        return [*self.values(), prose.saying(text, start)] if text.strip() else []
+
+    def _split(self, node: Node, whole: Prose) -> list[Part]:
+        """A block of the dialect, or one that holds some."""
+        prose = whole.between(*span(node))
+        if self.is_own(node):
+            return self.block(node, prose)
+        match node.type:
+            case "dl":
+                return list(self.definitions(prose))
+            case "footnote_reference":
+                self._notes[node.meta["label"]] = self.parts(_inside(prose)[1])
+                return []
+            case "blockquote":
+                quoted = prose.saying(re.sub(r"(?m)^ {0,3}> ?", "", prose.markdown))
+                return [Box("blockquote", tuple(self.parts(quoted)))]
+        items = (_inside(whole.between(*span(each))) for each in node.children)
+        return [Box("item", tuple(self.parts(body)), marker) for marker, body in items]
 
     def _note(self, found: re.Match[str], place: Prose) -> str:
-        name = found["name"] or f"{place.file}:{place.line}:{found.start()}"
-        if found["name"] and not any(f"[^{name}]:" in text for text in self._texts):
+        name = found[0][2:-1]
+        if found.lastgroup == "written_out":
+            words, name = place.saying(name), f"{place.file}:{place.line}:{found.start()}"
+            self._notes[name] = [words.saying(self.inline(words))]
+        elif not any(f"[^{name}]:" in text for text in self._texts):
             self.warn(f"there is no footnote {name}", place, f"write it on a line, after `[^{name}]:`")
             return found[0]
         anchor = "" if name in self._noted else f' id="fnref:{len(self._noted) + 1}"'
         number = self._noted.setdefault(name, len(self._noted) + 1)
-        if not found["name"]:
-            self._notes[name] = [replace(place, markdown=self.inline(replace(place, markdown=found["note"])))]
         return f'<sup{anchor}><a class="footnote-ref" href="#fn:{number}">{number}</a></sup>'
 
     def _with_addresses(self, part: Part) -> Part:
         if not (self._addresses and isinstance(part, Prose)):
             return part
         names = {" ".join(each.upper().split()) for each in re.findall(r"\[([^\[\]]+)\]", part.markdown)}
-        used = "".join(
-            f"\n\n[{name}]: <{to['href']}>" for name, to in self._addresses.items() if name in names
-        )
-        return replace(part, markdown=part.markdown + used)
+        used = (f"[{name}]: <{to['href']}>" for name, to in self._addresses.items() if name in names)
+        return part.saying("\n\n".join([part.markdown, *used]))
 
 
-def rewritten(prose: Prose, pattern: str, change: Callable[[re.Match[str], Prose], str]) -> str:
-    """Change what a pattern finds outside code, formulas and comments. `change` gets each match's place."""
-
-    def changed_match(found: re.Match[str]) -> str:
-        if found["literal"] is not None:
-            return found[0]
-        line = prose.line + prose.markdown.count("\n", 0, found.start())
-        return change(found, Prose(found[0], prose.file, line))
-
-    return re.sub(f"(?s)(?:{pattern})|(?P<literal>{_LITERAL})", changed_match, prose.markdown)
-
-
-def _groups(tokens: Sequence["Token"], level: int) -> list[list["Token"]]:
-    """Each block of a level, with the tokens inside it."""
-    groups: list[list[Token]] = []
-    for token in tokens:
-        if token.level == level and token.nesting >= 0:
-            groups.append([])
-        groups[-1].append(token)
-    return groups
-
-
-def _span(token: "Token") -> tuple[int, int]:
-    assert token.map
-    return token.map[0], token.map[1]
+def span(node: Node) -> tuple[int, int]:
+    """A block's first line, and the one after its last."""
+    assert node.map
+    return node.map
 
 
 def _inside(prose: Prose) -> tuple[str, Prose]:
@@ -227,5 +244,4 @@ def _inside(prose: Prose) -> tuple[str, Prose]:
     marker = _MARKER.match(text)
     assert marker
     width = max(marker.end(), marker.end("item") + 1) if marker["item"] else 4
-    body = re.sub(rf"\n {{1,{width}}}", "\n", text[marker.end() :])
-    return marker["item"] or "", replace(prose, markdown=body)
+    return marker["item"] or "", prose.saying(re.sub(rf"\n {{1,{width}}}", "\n", text[marker.end() :]))

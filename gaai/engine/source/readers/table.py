@@ -2,18 +2,49 @@
 
 import posixpath
 import re
+from dataclasses import replace
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 from gaai.engine.source.readers.markdown import MARKDOWN
-from gaai.engine.source.readers.myst.entries import MYST, MYST_IN_A_BOOK, in_a_book
 from gaai.engine.source.readers.notebook import NOTEBOOK
 from gaai.engine.source.readers.percent import SCRIPTS
-from gaai.engine.source.readers.quarto import QUARTO_READERS
-from gaai.engine.source.readers.reader import Reader, SourceFile
-from gaai.files import shown_path
+from gaai.engine.source.readers.reader import Document, Reader, SourceFile
+from gaai.files import read_text, shown_path
 
-_MYST_READERS = (MYST_IN_A_BOOK, MYST, *map(in_a_book, (NOTEBOOK, *SCRIPTS)))
-READERS = (*QUARTO_READERS, *_MYST_READERS, NOTEBOOK, *SCRIPTS, MARKDOWN)
+QUARTO, MYSTMD, TOC = "_quarto.yml", "myst.yml", "_toc.yml"
+
+_MYST_MARK = r"(?m)\A---\s*\n(?:.+\n)*?(?:kernelspec|jupytext|file_format):|^ *(?:```|:::)+ *\{code-cell\}"
+_DRAFT = r"""(?mi)\A\s*---.*\n(?:(?!---).*\n)*?["']?draft["']? *: +(?:true|yes)\b"""
+_DRAFT_IN_JSON = (
+    r'(?s)\A(?>.*?"source" *:)\s*\[?\s*"---(?:(?!---|"source").)*?(?:\\n|")draft *: +(?:true|yes)\b'
+)
+
+
+def _read(dialect: str, cells: Reader | None, file: SourceFile) -> Document:
+    """A file in another tool's Markdown. If it is a notebook or a script, `cells` reads it first."""
+    page = import_module(f"{__package__}.{dialect}.page")  # most courses never need it
+    document: Document = page.read_cells(cells, file) if cells else page.read(file)
+    return document
+
+
+def _in_a_book(dialect: str, books: tuple[str, ...], cells: Reader) -> Reader:
+    return replace(cells, read=partial(_read, dialect, cells), books=books, is_lenient=True)
+
+
+_MYST = Reader(suffix=".md", read=partial(_read, "myst", None), is_lenient=True)
+_QUARTO = replace(_MYST, read=partial(_read, "quarto", None), partial_prefix="_", draft_mark=_DRAFT)
+_QUARTO_NOTEBOOK = replace(NOTEBOOK, draft_mark=_DRAFT_IN_JSON)
+_OF_OTHER_TOOLS = (
+    replace(_QUARTO, suffix=".qmd"),
+    *(replace(_QUARTO, suffix=suffix, books=(QUARTO,)) for suffix in (".Rmd", ".md")),
+    *(_in_a_book("quarto", (QUARTO,), each) for each in (_QUARTO_NOTEBOOK, *SCRIPTS)),
+    replace(_MYST, books=(TOC, MYSTMD)),
+    replace(_MYST, mark=_MYST_MARK),
+    *(_in_a_book("myst", (TOC, MYSTMD), each) for each in (NOTEBOOK, *SCRIPTS)),
+)
+READERS = (*_OF_OTHER_TOOLS, NOTEBOOK, *SCRIPTS, MARKDOWN)
 
 
 def listed_reader(path: Path, root: Path, *, by_folder: bool = False) -> Reader | None:
@@ -27,7 +58,7 @@ def listed_reader(path: Path, root: Path, *, by_folder: bool = False) -> Reader 
         fits = reader is not MARKDOWN and path.suffix == reader.suffix
         if fits and (not reader.books or file.find_above(reader.books)):
             marks = filter(None, (reader.mark, reader.folder_mark if by_folder else ""))
-            if all(re.search(mark, path.read_text("utf-8-sig", "replace")) for mark in marks):
+            if all(re.search(mark, read_text(path, errors="replace")) for mark in marks):
                 return reader
     return None
 

@@ -1,92 +1,157 @@
-"""The directives that hold code, bring in a file, or paste an output."""
+"""Taking a directive apart, and the directives that hold code or bring in a file."""
 
 import ast
 import re
 import textwrap
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from gaai.documents import parse_config
-from gaai.engine.source import marks
-from gaai.engine.source.front_matter import FRONT_MATTER
-from gaai.engine.source.readers.myst.inline import placed
-from gaai.engine.source.readers.myst.syntax import Directive
+from gaai.engine.source.readers.markup import QUOTED, Options, anchor, under, without_front_matter
+from gaai.engine.source.readers.myst.inline import Inlines, as_label
+from gaai.engine.source.readers.notebook import as_tags, code_part, with_figure
 from gaai.engine.source.readers.reader import Listing, Part, Prose
-from gaai.engine.source.readers.tags import as_tags, code_part, with_figure
 from gaai.errors import GaaiError
 from gaai.runtime.job import Cell
 
-if TYPE_CHECKING:
-    from gaai.engine.source.readers.myst.page import Page
-
-
-def cell(page: "Page", directive: Directive) -> list[Part]:
-    """A code cell, or an expression whose value alone is shown."""
-    body, place = directive.body, directive.argument
-    tags = page.tags | as_tags(re.findall(r"\w[\w-]*", directive.take("tags")))
-    if directive.name == "eval":
-        body, tags = place, tags | {"remove-input"}
-    if path := directive.take("load"):
-        body = page.included(path, place) or body
-    language = page.language("" if directive.name == "eval" else place.markdown)
-    part = code_part(body.markdown, body.line - 1, language, tags) if body.markdown.strip() else None
-    metadata: dict[str, Any] = {"label": directive.label(), "caption": directive.take("caption")}
-    with suppress(GaaiError):
-        metadata["mystnb"] = parse_config(textwrap.dedent(directive.take("mystnb", "render")), place.file)
-    directive.take("linenos", "lineno-start", "number-lines", *_EDITORS)
-    if isinstance(part, Cell):
-        return page.cell(with_figure(replace(part, file=page.other_file(body)), metadata))
-    return [part] if part else []
-
-
+OPENING = re.compile(r"\s*\{\s*(?P<name>[a-zA-Z][\w:.+-]*)(?P<inline>[^{}]*)\}\s*(?P<argument>.*)")
+_OPTIONS = re.compile(
+    r"\s*-{3,}\s*?\n(?P<yaml>(?:.*\n)*?)-{3,}[ \t]*(?:\n|\Z)"
+    r"|(?:[ \t]*\n)*(?P<colons>(?:[ \t]*:[\w-]+:(?![`:]).*(?:\n|\Z)(?:: +\S.*\n)*)+)"
+)
+_OPTION = re.compile(r"(?m)^([\w-]+) *:[ \t]*(?:[|>][+-]?(?=\n))?(.*(?:\n(?:[ \t-].*|$))*)")
+_CAPTIONS = ("caption", "fig-cap", "tbl-cap")
+_GLUED = re.compile(r"""\bglue\(\s*(?:name\s*=\s*)?["']([^"'\n]+)["']""")
 # What notebook editors note of a cell, and jupytext writes among its options.
 _EDITORS = """id colab outputId executionInfo editable deletable slideshow collapsed scrolled jupyter
     execution ExecuteTime pycharm vscode trusted nbgrader hide-output hide_input lines_to_next_cell""".split()
 
 
-def listing(page: "Page", directive: Directive, text: str | None = None) -> list[Part]:
-    """Code that is only shown. `text` is that of a file, if the argument names one."""
+class Directive(Options):
+    """Its options may be in its braces, in lines with colons, or in YAML. `argument` is on its first line."""
+
+    def __init__(self, opening: re.Match[str], content: str, place: Prose) -> None:
+        super().__init__(opening["inline"])
+        self.name, self.argument = opening["name"].lower(), place.saying(opening["argument"].strip())
+        body = place.saying(content.rstrip(), 1)
+        if block := _OPTIONS.match(content):
+            self.update(_listed(block["yaml"] or re.sub(r"(?m)^[ \t]*:", "", block["colons"] or "")))
+            body = body.cut(block.end())
+        self.body = body.cut(gap.end()) if (gap := re.match(r"\s*\n", body.markdown)) else body
+        self.update({f".{name}": "" for name in self.take("class").replace(",", " ").split()})
+
+    def label(self) -> str:
+        return as_label(self.take("label", "name"))
+
+
+def code_cell(page: Inlines, directive: Directive) -> list[Part]:
+    """A code cell, or an expression whose value alone is shown."""
+    body, place, language = directive.body, directive.argument, directive.argument.markdown
+    tags = _tags_of_all(page.front) | as_tags(re.findall(r"\w[\w-]*", directive.take("tags")))
+    if directive.name == "eval":
+        body, language, tags = place, "", tags | {"remove-input"}
+    if path := directive.take("load"):
+        body = page.include(path, place, place.file) or body
+    part = code_part(body.markdown, body.line - 1, page.language(language), tags)
+    metadata: dict[str, Any] = {"label": directive.label(), "caption": directive.take("caption")}
+    with suppress(GaaiError):
+        metadata["mystnb"] = parse_config(textwrap.dedent(directive.take("mystnb", "render")), place.file)
+    directive.take("linenos", "lineno-start", "number-lines", *_EDITORS)
+    if not (part and body.markdown.strip()):
+        return []
+    if isinstance(part, Listing):
+        return [part]
+    return labelled(page, with_figure(replace(part, file=page.other_file(body)), metadata))
+
+
+def labelled(page: Inlines, cell: Cell) -> list[Part]:
+    """A cell, with its label and caption. mystmd also reads those from its first comments."""
+    place = Prose("", cell.file or page.file.page, cell.line)
+    page.glue = dict.fromkeys(_GLUED.findall(cell.code), place.saying("", 1)) | page.glue
+    comments = _listed("\n".join(re.findall(r"(?m)^# ?\| ?(.*)", cell.code)))
+    own_label, own_caption, alt = comments.take("label"), comments.take(*_CAPTIONS), comments.take("fig-alt")
+    label, caption = as_label(cell.label or own_label), page.title(cell.caption or own_caption, place)
+    if not page.is_sphinx:
+        for key in comments:
+            page.warn(f"gaai doesn't know the option {key} of a cell", place.saying("", 1))
+        if top := re.match(r"(?:# ?\|.*\n+)++(?=\s*\S)", cell.code):
+            cell = replace(cell, code=cell.code[top.end() :], line=cell.line + top[0].count("\n"))
+    kernel = cell.kernel or str(under(page.front, "kernelspec", "name") or "").lower()
+    cell = replace(cell, kernel=kernel, alts=(" ".join(alt.split()),) if alt else ())
+    if caption:
+        return [replace(cell, label=label or next(page.made_up), caption=caption)]
+    return [*anchor(label, place), replace(cell, label=label)]
+
+
+def numbered(page: Inlines, kind: str, parts: list[Part], caption: str, of: Directive) -> list[Part]:
+    """A figure, a table or a listing. It has a number if it has a caption or a label."""
+    label, may_have_number = of.label(), of.take("enumerated") != "false"
+    if kind == "listing" and not caption:
+        return [*anchor(label, of.argument), *parts]
+    if caption and not label and may_have_number:
+        label = next(page.made_up)
+    return [of.argument.box(kind, parts, caption, label if may_have_number else "")]
+
+
+def listing(page: Inlines, directive: Directive) -> list[Part]:
+    """Code that is only shown."""
     argument = directive.argument
     lexer = directive.take("language", "lang", "code") or argument.markdown.rpartition(".")[2]
-    is_numbered = "number-lines" in directive.options or directive.flag("linenos", "lineno-match")
+    is_numbered = "number-lines" in directive or directive.flag("linenos", "lineno-match")
     start = directive.take("lineno-start", "number-lines")
     shown = Listing(
-        directive.body.markdown if text is None else text,
+        directive.body.markdown,
         "mermaid" if directive.name == "mermaid" else re.sub(r"[^\w+#-].*", "", lexer),
         directive.take("filename"),
         is_cell=False,
         first_line=int(start) if start.isdecimal() else 1 if is_numbered else None,
         marked=tuple(_numbers(directive.take("emphasize-lines"), 10_000)),
     )
-    caption = page.text(replace(argument, markdown=directive.take("caption")))
-    kind = "figure" if directive.name == "mermaid" else "listing"
-    return page.figure(kind, [shown], caption, directive.label(), directive)
+    caption = page.title(directive.take("caption"), argument)
+    return numbered(page, "figure" if directive.name == "mermaid" else "listing", [shown], caption, directive)
 
 
-def include(page: "Page", directive: Directive) -> list[Part]:
+def include(page: Inlines, directive: Directive) -> list[Part]:
     """Another file, or some of its lines, as MyST or as code."""
-    if not (whole := page.included(directive.argument.markdown, directive.argument)):
-        directive.options.clear()
+    place = directive.argument
+    if not (whole := page.include(place.markdown, place, place.file)):
+        directive.clear()
         return []
     lines = whole.markdown.removesuffix("\n").split("\n")
     chosen = _chosen(page, directive, lines)
-    text = "\n".join(lines[number - 1] for number in chosen)
+    text = Prose("\n".join(lines[number - 1] for number in chosen), whole.file, chosen[0] if chosen else 1)
     directive.take("relative-docs", "relative-images")  # a path is tried from both files
-    if (
-        directive.flag("literal")
-        or directive.name == "literalinclude"
-        or {"code", "lang"} & {*directive.options}
+    if not (
+        directive.flag("literal") or directive.name == "literalinclude" or {"code", "lang"} & {*directive}
     ):
-        if "lineno-match" in directive.options and chosen:
-            directive.options["lineno-start"] = str(chosen[0])
-        return listing(page, directive, textwrap.dedent(text) if directive.flag("dedent") else text)
-    front = FRONT_MATTER.match(text)
-    text = "\n" * front[0].count("\n") + text[front.end() :] if front else text
-    return page.parts(Prose(text, whole.file, chosen[0] if chosen else 1))
+        return page.parts(without_front_matter(text))
+    if "lineno-match" in directive:
+        directive["lineno-start"] = str(text.line)
+    directive.body = text.saying(textwrap.dedent(text.markdown)) if directive.flag("dedent") else text
+    return listing(page, directive)
 
 
-def _chosen(page: "Page", directive: Directive, lines: list[str]) -> list[int]:
+def _listed(text: str) -> Options:
+    """Read lines of `key: value`. One that starts on the next line keeps its margin, for it may be YAML."""
+    options = Options()
+    for key, written in _OPTION.findall(text):
+        value = written.rstrip()
+        options[key] = value[1:-1] if re.fullmatch(QUOTED, value) else value
+    return options
+
+
+def _tags_of_all(front: dict[str, Any]) -> set[str]:
+    """The tags that the front matter gives every cell."""
+    tags, mode = set(), under(front, "mystnb", "execution_mode")
+    if mode in ("off", False) or front.get("skip_execution") or under(front, "execute", "skip"):
+        tags.add("skip-execution")
+    if under(front, "mystnb", "execution_allow_errors") or under(front, "execution", "allow_errors"):
+        tags.add("raises-exception")
+    return tags
+
+
+def _chosen(page: Inlines, directive: Directive, lines: list[str]) -> list[int]:
     """The numbers of the lines that the options ask for."""
     first, end = (directive.take(name) for name in ("start-line", "end-line"))
     bounds = (int(each) if re.fullmatch(r"-?\d+", each) else None for each in (first, end))
@@ -122,12 +187,3 @@ def _numbers(ranges: str, last: int) -> list[int]:
         for first, dash, end in re.findall(r"(?=[\d-])(\d*)(-?)(\d*)", ranges)
         for number in range(max(int(first or 1), 1), min(int(end or (last if dash else first)), last) + 1)
     ]
-
-
-def glue(page: "Page", directive: Directive) -> list[Part]:
-    """The output that a cell has glued to a name."""
-    place, other = directive.argument, directive.take("doc")
-    parts: list[Part] = [page.glued(f"{other}::{place.markdown}" if other else place.markdown, place)]
-    if label := directive.label():
-        parts.append(replace(place, markdown=marks.target(label, "equation", **placed(place))))
-    return parts

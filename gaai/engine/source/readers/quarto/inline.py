@@ -3,17 +3,28 @@
 import posixpath
 import re
 import shlex
-from dataclasses import replace
+from collections.abc import Iterable
 from html import escape
 from typing import Any
 from urllib.parse import unquote
 
 from gaai.engine.source import marks
-from gaai.engine.source.config import read_table
-from gaai.engine.source.readers.quarto import project
-from gaai.engine.source.readers.quarto.syntax import ADDRESS, ATTRIBUTES, Attributes, block_parser
+from gaai.engine.source.readers.markup import (
+    ADDRESS,
+    BRACKETED,
+    CODE,
+    Options,
+    any_of,
+    picture_tag,
+    placed,
+    rewritten,
+    under,
+)
+from gaai.engine.source.readers.quarto.project import profiles
+from gaai.engine.source.readers.quarto.syntax import OPTIONS, block_parser
 from gaai.engine.source.readers.reader import Prose, SourceFile
-from gaai.engine.source.readers.splitter import BRACKETED, Splitter, rewritten
+from gaai.engine.source.readers.splitter import Splitter
+from gaai.engine.source.readers.table import QUARTO
 from gaai.runtime.languages.table import kernel_language
 
 FLOATS = {"fig": "figure", "tbl": "table", "lst": "listing"}
@@ -31,25 +42,30 @@ STATEMENTS = {
     "alg": "algorithm",
 }
 CALLOUTS = {"nte": "note", "tip": "tip", "wrn": "warning", "imp": "important", "cau": "caution"}
+DEFINITION = r"\s*\\(?:(?:re)?newcommand|def|DeclareMathOperator)\b"
+_SUFFIXES = (".qmd", ".Rmd", ".md", ".ipynb")
 _LABEL = rf"(?i:{'|'.join([*FLOATS, *STATEMENTS, *CALLOUTS, 'sec', 'eq'])})-{marks.KEY}"
 _REFERENCE = re.compile(rf"(?s)\s*(?P<prefix>[^@]*?)\s*(?P<dash>-?)@(?P<label>{_LABEL})(?P<rest>[^@]*)")
 _SHORTCODE = re.compile(r"\{\{(\{)?<\s*(.*?)\s*>\}\}(?(1)\})")
-_INLINE = rf"""(?x:
-    (?<!`)(?P<ticks>`++)(?P<code>.+?)(?<!`)(?P=ticks)(?!`)(?P<of_code>{ATTRIBUTES})?
-  | (?P<comment>\n[ \t]*<!--(?:(?!-->).)*-->[ \t]*(?=\n|\Z)|<!--.*?-->)
-  | (?P<kept></?[a-zA-Z][^<>]*>|https?://[^\s<>\]]+|~~|\\begin\{{(?P<name>\w+\*?)\}}.*?\\end\{{(?P=name)\}}
-      |\\\(.+?\\\)|\ufde0.*?\ufde0)
-  | (?P<bang>!?)\[(?P<text>{BRACKETED})\](?:{ADDRESS})?(?P<attributes>{ATTRIBUTES})?
-  | (?<![\w.])-?@(?P<key>{marks.KEY})(?:[ ]\[(?P<locator>[^\[\]@]+)\](?![(\[{{]))?
-  | \\(?P<command>[a-zA-Z]+)\*?(?:\{{(?:[^{{}}]|\{{[^{{}}]*\}})*\}})*
-  | (?P<script>[~^])(?P<raised>(?:\\.|[^\s~^\\])+)(?P=script)
-  | (?P<colons>(?<!\S):::)
-  | (?P<sign>---?|\.\.\.|["'~]|\\[ ]))"""
-_SIGNS = {"--": "–", "---": "—", "...": "…", "~": "\\~", "\\ ": "\xa0", '"': "”", "'": "’"}
+_VALUE = any_of(value=r"(?<!`)`(?:\{(?P<language>python|r|julia)\}|r)\s+(?P<code>[^`]+)`(?!`|\{=)")
+_INLINE = any_of(
+    code=rf"{CODE}(?P<of_code>{OPTIONS})?",
+    comment=r"\n[ \t]*<!--(?:(?!-->).)*-->[ \t]*(?=\n|\Z)|<!--.*?-->",
+    kept=r"</?[a-zA-Z][^<>]*>|https?://[^\s<>\]]+|~~",
+    brackets=rf"(?P<bang>!?)\[(?P<text>{BRACKETED})\](?:{ADDRESS})?(?P<options>{OPTIONS})?",
+    mention=rf"(?<![\w.])-?@(?P<key>{marks.KEY})(?: \[(?P<locator>[^\[\]@]+)\](?![(\[{{]))?",
+    tex=r"\\(?P<command>[a-zA-Z]+)\*?(?:\{(?:[^{}]|\{[^{}]*\})*\})*",
+    script=r"(?P<way>[~^])(?:\\.|[^\s~^\\])+(?P=way)",
+    colons=r"(?<!\S):::",
+    quote="[\"']",
+    sign=r"---?|\.\.\.|~|\\ ",
+)
+_SIGNS = {"--": "–", "---": "—", "...": "…", "~": "\\~", "\\ ": "\xa0"}
+_QUOTES = {'"': "“”", "'": "‘’"}
 _FOR_PRINT = "index newpage pagebreak clearpage noindent vspace centering mainmatter backmatter".split()
 _BLOCK_TAGS = re.compile(r"(?m)^(</?(?:div|center|details|summary|aside|section|p)\b.*>)[ \t]*\n(?![<\s])")
 _LONE_TAG = re.compile(r"\A([ >*+\d.-]*</?(?:img|a|span|br|font)\b[^<>]*>)(?= *\n)")
-_STYLES = {"underline": "text-decoration:underline", "smallcaps": "font-variant:small-caps"}
+_STYLES = {".underline": "text-decoration:underline", ".smallcaps": "font-variant:small-caps"}
 # What only decides how Quarto's own theme or its PDF lays a thing out.
 _COSMETIC = re.compile(
     r"""(?x)unnumbered|unlisted|lightbox|border|striped|hover|sm|responsive|(?:column|text|table|callout|g-col)-.*
@@ -60,158 +76,140 @@ _COSMETIC = re.compile(
 
 
 class Inlines(Splitter):
-    """`settings` are all that Quarto would apply to the page."""
+    """`settings` are all that Quarto would apply to the page. Its paths start there, even in an include."""
 
     def __init__(self, file: SourceFile, settings: dict[str, Any]) -> None:
-        super().__init__(file, block_parser())
+        super().__init__(file, block_parser(), file.find_above([QUARTO]))
         self.settings = settings
-        self.top = posixpath.dirname(file.find_above([project.FILE]) or file.page)
 
     def inline(self, prose: Prose) -> str:
-        text = self.with_shortcodes(prose)
-        if re.match(r"\s*\\(?:(?:re)?newcommand|def|DeclareMathOperator)\b", text):
-            return f"$${text}$$"
+        prose = self._with_values(prose.saying(self.with_shortcodes(prose)))
+        if re.match(DEFINITION, prose.markdown):
+            return f"$${prose.markdown}$$"
         # CommonMark would take the lines under a tag for HTML, where Pandoc goes on reading Markdown.
-        return _LONE_TAG.sub(r"\1<wbr>", _BLOCK_TAGS.sub(r"\1\n\n", self._rewritten(text, prose)))
+        return _LONE_TAG.sub(r"\1<wbr>", _BLOCK_TAGS.sub(r"\1\n\n", self._rewritten(prose.markdown, prose)))
 
     def with_shortcodes(self, prose: Prose, *, in_code: bool = False) -> str:
         """Quarto expands them everywhere, in code and in addresses too."""
 
         def expanded(found: re.Match[str]) -> str:
-            place = replace(prose, line=prose.line + prose.markdown.count("\n", 0, found.start()))
+            place = prose.cut(*found.span())
             text = None if found[1] else self._shortcode(*words_of(found[2]), place=place, in_code=in_code)
             return f"{{{{< {found[2]} >}}}}" if text is None else text
 
         return _SHORTCODE.sub(expanded, prose.markdown)
 
-    def from_page(self, path: str, start: str = "") -> str:
-        """A path from this file's folder. Quarto starts at the page's, even in a file that it includes."""
-        folder = self.top if path.startswith("/") else posixpath.dirname(self.file.page)
-        target = posixpath.join("/_", folder, path.lstrip("/"))
-        return posixpath.relpath(target, posixpath.join("/_", posixpath.dirname(start or self.file.page)))
-
-    def is_shown(self, attributes: Attributes) -> bool:
+    def is_shown(self, options: Options) -> bool:
         """Whether conditional content is part of an HTML page. This uses up the conditions."""
-        holds = []
-        for key in [key for key in attributes.values if re.match("(when|unless)-", key)]:
-            value, (verb, _, subject) = attributes.values.pop(key), key.partition("-")
-            formats = ["html", "html5", "html:js"]
-            known = formats if subject == "format" else project.profiles(self.settings)
-            is_met = bool(_looked_up(self.settings, value)) if subject == "meta" else value in known
-            holds.append(is_met == (verb == "when"))
-        kinds = {"content-visible": all(holds), "content-hidden": not all(holds), "hidden": False}
-        verdicts = [kinds[each] for each in attributes.classes if each in kinds]
-        attributes.classes[:] = [each for each in attributes.classes if each not in kinds]
-        return all(verdicts)
+        holds = True
+        for key in [key for key in options if re.match("(when|unless)-", key)]:
+            value, (verb, _, subject) = options.pop(key), key.partition("-")
+            known = ["html", "html5", "html:js"] if subject == "format" else profiles(self.settings)
+            is_met = bool(under(self.settings, *value.split("."))) if subject == "meta" else value in known
+            holds = holds and is_met == (verb == "when")
+        is_hidden = options.flag(".hidden", ".content-hidden" if holds else ".content-visible")
+        options.take(".content-hidden", ".content-visible")
+        return not is_hidden
 
-    def tell_of(self, names: list[str], what: str, place: Prose) -> None:
+    def tell_of(self, names: Iterable[str], what: str, place: Prose) -> None:
         """Name what is left of a thing's classes and options."""
         for name in names:
             if not _COSMETIC.fullmatch(name.removeprefix(".")):
                 self.warn(f"gaai doesn't follow {name} in {what}", place, "do without it")
 
-    def tell_of_rest(self, attributes: Attributes, what: str, place: Prose) -> None:
-        """Name the attributes that nothing has taken."""
-        self.tell_of([*(f".{each}" for each in attributes.classes), *attributes.values], what, place)
-
-    def picture(self, address: str, text: str, attributes: Attributes, place: Prose) -> str:
+    def picture(self, address: str, text: str, options: Options, place: Prose) -> str:
         """The HTML of an image."""
-        address, values = address.strip("<>"), attributes.values
+        address = address.strip("<>")
         if not re.match(r"\w+:|//", address):
-            address = self.from_page(address) + ("" if posixpath.splitext(address)[1] else ".png")
-        sizes = {key: values.pop(key) for key in ("width", "height") if key in values}
-        style = [f"{key}:{size}{'px' if size.isdecimal() else ''}" for key, size in sizes.items()]
-        style += [values.pop("style")] if "style" in values else []
-        words = (
-            values.pop("fig-alt", "") or values.pop("alt", "") or re.sub(r"[`*$\\]|\]\(.*?\)|\[", "", text)
-        )
-        self.tell_of_rest(attributes, "a picture", place)
-        given = {"src": address, "alt": " ".join(words.split()), "style": ";".join(style)}
-        tag = " ".join(f'{key}="{escape(each)}"' for key, each in given.items() if each or key == "alt")
-        return f"<video controls {tag}></video>" if address.endswith((".mp4", ".webm")) else f"<img {tag}>"
+            address = self.way_to(self.from_root(address)) + (
+                "" if posixpath.splitext(address)[1] else ".png"
+            )
+        alt = options.take("fig-alt", "alt") or re.sub(r"[`*$\\]|\]\(.*?\)|\[", "", text)
+        tag = picture_tag(address, alt, options)
+        self.tell_of(options, "a picture", place)
+        return tag
+
+    def _with_values(self, prose: Prose) -> Prose:
+        """Quarto runs inline code before it reads the Markdown, so a formula may hold some too."""
+
+        def marked(found: re.Match[str]) -> str:
+            runs = found["code"] and (found["language"] or self.settings.get("engine") == "knitr")
+            if not (runs and self.settings.get("eval", True)):
+                return found[0]
+            name, code = found["language"] or "r", found["code"].strip()
+            as_text = f'cat(format({{{code}}}, trim = TRUE, justify = "none"), sep = ", ")'
+            place = prose.cut(*found.span())
+            return self.value(as_text if name == "r" else code, kernel_language(name), place)
+
+        return prose.saying(_VALUE.sub(marked, prose.markdown))
 
     def _rewritten(self, text: str, place: Prose) -> str:
-        return rewritten(replace(place, markdown=text), _INLINE, self._changed)
+        return rewritten(place.saying(text), _INLINE, self._changed)
 
     def _changed(self, found: re.Match[str], place: Prose) -> str:
-        at = {"file": place.file, "line": place.line}
-        if found["code"]:
-            return self._code(found, place)
-        if found["text"] is not None:
-            return self._bracketed(found, place)
-        if found["key"] and re.fullmatch(_LABEL, found["key"]):
-            return self._references(found[0], place)
-        if found["key"] and self.settings.get("bibliography"):
-            return marks.work(
-                found["key"], "textual", f", {found['locator']}" if found["locator"] else "", **at
-            )
-        if found["command"] in _FOR_PRINT or found["comment"]:
-            return ""
-        if found["command"]:
-            self.warn(f"\\{found['command']} is TeX, and is shown as text", place, "write it in Markdown")
-        if found["colons"]:
-            self.warn(
-                "these colons open no div", place, "write them with its attributes, on a line of their own"
-            )
-        if found["script"]:
-            tag = "sup" if found["script"] == "^" else "sub"
-            return f"<{tag}>{self._rewritten(found['raised'], place)}</{tag}>"
-        before, after = found.string[found.start() - 1 : found.start()], found.string[found.end() :][:1]
-        opens = before in "([{-—" or before.isspace() or (before in "*_" and after.isalnum())
-        if found["sign"] in ('"', "'") and opens and after.strip():
-            return "“" if found["sign"] == '"' else "‘"
-        return _SIGNS.get(found["sign"], found[0])
-
-    def _code(self, found: re.Match[str], place: Prose) -> str:
-        attributes, ticks = Attributes.of(found["of_code"]), found["ticks"]
-        if attributes.raw:
-            return found["code"] if attributes.raw.startswith("html") else ""
-        call = (
-            re.fullmatch(r"(?s)(?:\{(python|r|julia)\}|(r))\s+(.+)", found["code"]) if ticks == "`" else None
-        )
-        if call and (call[1] or self.settings.get("engine") == "knitr") and self.settings.get("eval", True):
-            name, code = call[1] or call[2], call[3].strip()
-            as_text = f'cat(format({{{code}}}, trim = TRUE, justify = "none"), sep = ", ")'
-            return self.value(as_text if name == "r" else code, kernel_language(name), place)
-        return ticks + re.sub(r"^\{(\{\w+\})\}", r"\1", found["code"]) + ticks
+        match found.lastgroup:
+            case "code" if raw := Options(found["of_code"]).take("="):
+                return found["content"] if raw.startswith("html") else ""
+            case "code":
+                return found["ticks"] + re.sub(r"^\{(\{\w+\})\}", r"\1", found["content"]) + found["ticks"]
+            case "brackets":
+                return self._bracketed(found, place)
+            case "mention" if re.fullmatch(_LABEL, found["key"]):
+                return self._references(found[0], place)
+            case "mention" if self.settings.get("bibliography"):
+                locator = f", {found['locator']}" if found["locator"] else ""
+                return marks.work(found["key"], "textual", locator, **placed(place))
+            case "tex" if found["command"] not in _FOR_PRINT:
+                self.warn(f"\\{found['command']} is TeX, and is shown as text", place, "write it in Markdown")
+            case "tex" | "comment":
+                return ""
+            case "colons":
+                mend = "write them with its attributes, on a line of their own"
+                self.warn("these colons open no div", place, mend)
+            case "script":
+                tag = "sup" if found["way"] == "^" else "sub"
+                return f"<{tag}>{self._rewritten(found[0][1:-1], place)}</{tag}>"
+            case "quote":
+                at = found.start()
+                before, after = found.string[at - 1 : at], found.string[at + 1 : at + 2]
+                opens = before in "([{-—" or before.isspace() or (before in "*_" and after.isalnum())
+                return _QUOTES[found[0]][0 if opens and after.strip() else 1]
+        return _SIGNS.get(found[0], found[0])
 
     def _bracketed(self, found: re.Match[str], place: Prose) -> str:
-        text, address, attributes = found["text"], found["address"], Attributes.of(found["attributes"])
-        if not self.is_shown(attributes):
+        bang, text, address = found.group("bang", "text", "address")
+        options = Options(found["options"])
+        if not self.is_shown(options):
             return ""
-        label = attributes.label
-        anchor = marks.target(label, file=place.file, line=place.line) if label else ""
-        if found["bang"] and address is not None:
-            return anchor + self.picture(address, text, attributes, place)
-        if address is None and not found["attributes"] and "@" in text:
-            if linked := self._references(text, place):
-                return found["bang"] + linked
-            if cited := marks.cited(text, file=place.file, line=place.line):
-                return found["bang"] + cited
-        text = self._rewritten(text, place)
+        label = options.take("label")
+        anchor = label and marks.target(label, **placed(place))
+        if address is not None and bang:
+            return anchor + self.picture(address, text, options, place)
         if address is not None:
-            return anchor + self._link(text, address.strip("<>"), found["tip"] or "", place)
-        if not found["attributes"]:
-            return f"{found['bang']}[{text}]"
-        style = [attributes.values.pop("style", ""), *(_STYLES.get(each) for each in attributes.classes)]
-        tag = "mark" if "mark" in attributes.classes else "small" if "aside" in attributes.classes else "span"
-        attributes.classes = [each for each in attributes.classes if each not in (*_STYLES, "mark", "aside")]
-        self.tell_of_rest(attributes, "a span", place)
-        return f'{found["bang"]}{anchor}<{tag} style="{escape(";".join(filter(None, style)))}">{text}</{tag}>'
+            return anchor + self._link(self._rewritten(text, place), address.strip("<>"), found["tip"], place)
+        if not found["options"]:
+            marked = self._references(text, place) or marks.cited(text, **placed(place))
+            return bang + (marked or f"[{self._rewritten(text, place)}]")
+        styles = [options.take("style"), *(style for name, style in _STYLES.items() if options.flag(name))]
+        tag = "mark" if options.flag(".mark") else "small" if options.flag(".aside") else "span"
+        self.tell_of(options, "a span", place)
+        style = escape(";".join(filter(None, styles)))
+        return f'{bang}{anchor}<{tag} style="{style}">{self._rewritten(text, place)}</{tag}>'
 
-    def _link(self, text: str, address: str, tip: str, place: Prose) -> str:
+    def _link(self, text: str, address: str, tip: str | None, place: Prose) -> str:
         """A link to a page may name its source or its HTML. A book's labels need no page at all."""
-        if address and not re.match(r"[\w+.-]+:|//", address):
-            path, _, label = unquote(address).partition("#")
-            stem, suffix = posixpath.splitext(path := path and self.from_page(path))
-            folder = (self.file.root / self.file.page).parent
-            names = [stem + each for each in project.SUFFIXES] if suffix in (".html", "") else []
-            names += [f"{path}/index{each}" for each in project.SUFFIXES]
-            page = next((name for name in names if path and (folder / name).is_file()), "")
-            if page or suffix in project.SUFFIXES[:-1] or (label and not path):
-                return marks.reference(label, text, page=page or path, file=place.file, line=place.line)
-            address = path + "".join(address.partition("#")[1:])
-        return f"[{text}](<{address}>{tip and ' ' + tip})"
+        path, _, label = unquote(address).partition("#")
+        if label and not path:
+            return marks.reference(label, text, **placed(place))
+        if path and not re.match(r"[\w+.-]+:|//", path):
+            name = self.from_root(path)
+            stem, suffix = posixpath.splitext(name)
+            stems = [stem, f"{name}/index"] if suffix in (".html", "") else [f"{name}/index"]
+            page = self.first_file(each + ending for each in stems for ending in _SUFFIXES)
+            if page or suffix in _SUFFIXES[:-1]:
+                return marks.reference(label, text, page=page or self.way_to(name), **placed(place))
+            address = self.way_to(name) + "".join(address.partition("#")[1:])
+        return f"[{text}](<{address}> {tip})" if tip else f"[{text}](<{address}>)"
 
     def _references(self, inside: str, place: Prose) -> str:
         """For `@fig-a; Picture @fig-b; -@fig-c`. Nothing, if it has any other key."""
@@ -221,31 +219,31 @@ class Inlines(Splitter):
                 return ""
             label = found["label"][0].lower() + found["label"][1:]
             pattern = f"{found['prefix']} %s".strip() if found["prefix"] or found["dash"] else ""
-            at = {"file": place.file, "line": place.line}
-            link = marks.reference(label, pattern, page="", pattern=bool(pattern), named=True, **at)
+            link = marks.reference(label, pattern, pattern=bool(pattern), named=True, **placed(place))
             links.append(link + self._rewritten(found["rest"], place))
         return ", ".join(links)
 
     def _shortcode(self, name: str, *words: str, place: Prose, in_code: bool) -> str | None:
         first = words[0] if words else ""
-        if name == "include" and in_code:
-            included = self.include(self.from_page(first, place.file), place)
-            return included.markdown.rstrip("\n") if included else None
-        if name in ("meta", "var"):
-            path = self.file.root / self.top / "_variables.yml"
-            table = self.settings if name == "meta" else path.is_file() and read_table(path, self.file.root)
-            if (value := _looked_up(table, first)) is not None:
-                return str(value)
-            self.warn(f"{first} has no value for the shortcode {name}", place, "define it")
-            return None
-        if name == "kbd":
-            keys = (re.sub(r"^(\w+)=(.*)", r"\2 (\1)", each) for each in words)
-            return ", ".join(f"<kbd>{escape(each)}</kbd>" for each in keys)
-        if name == "video":
-            return f"<{first}>" if "://" in first else f"![]({first})"
-        if name != "pagebreak":
-            self.warn(f"gaai doesn't follow the shortcode {name}", place, "write what it stands for")
-        return "" if name == "pagebreak" else None
+        match name:
+            case "include" if in_code:
+                included = self.include(first, place)
+                return included.markdown.rstrip("\n") if included else None
+            case "meta" | "var":
+                table = self.settings if name == "meta" else self.book_file("_variables.yml")
+                if (value := under(table, *first.split("."))) is not None:
+                    return str(value)
+                self.warn(f"{first} has no value for the shortcode {name}", place, "define it")
+            case "kbd":
+                keys = (re.sub(r"^(\w+)=(.*)", r"\2 (\1)", each) for each in words)
+                return ", ".join(f"<kbd>{escape(each)}</kbd>" for each in keys)
+            case "video":
+                return f"<{first}>" if "://" in first else f"![]({first})"
+            case "pagebreak":
+                return ""
+            case _:
+                self.warn(f"gaai doesn't follow the shortcode {name}", place, "write what it stands for")
+        return None
 
 
 def words_of(shortcode: str) -> list[str]:
@@ -254,9 +252,3 @@ def words_of(shortcode: str) -> list[str]:
         return shlex.split(shortcode) or [""]
     except ValueError:
         return shortcode.split()
-
-
-def _looked_up(table: Any, dotted: str) -> Any:
-    for key in dotted.split("."):
-        table = table.get(key) if isinstance(table, dict) else None
-    return table

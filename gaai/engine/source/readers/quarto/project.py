@@ -5,25 +5,16 @@ from typing import Any
 
 from gaai.documents import Table
 from gaai.engine.source.config import merged, read_table
+from gaai.engine.source.readers.markup import under
+from gaai.engine.source.readers.table import QUARTO
 
-FILE = "_quarto.yml"
-SUFFIXES = (".qmd", ".Rmd", ".md", ".ipynb")
-FOLLOWED = (
-    *("eval", "echo", "output", "include", "error", "warning", "code-fold", "enabled"),
-    *("jupyter", "engine", "metadata-files", "profile"),
-)
-
-
-def project_folder(path: Path, root: Path) -> Path | None:
-    """The folder of the project that a page belongs to."""
-    return next(
-        (each for each in path.parents if each.is_relative_to(root) and (each / FILE).is_file()), None
-    )
+SWITCHES = ("eval", "echo", "output", "include", "error", "warning", "code-fold")
+FOLLOWED = (*SWITCHES, "enabled", "jupyter", "engine", "metadata-files", "profile")
 
 
 def read_project(folder: Path, root: Path) -> Table:
     """A project's configuration, under its default profiles and the files that it names."""
-    config = read_table(folder / FILE, root)
+    config = read_table(folder / QUARTO, root)
     names = [name for name, _ in config.listed("metadata-files")]
     for name in (*names, *(f"_quarto-{each}.yml" for each in profiles(config))):
         if (folder / str(name)).is_file():
@@ -42,22 +33,22 @@ def profiles(settings: dict[str, Any]) -> list[str]:
 
 def for_html(table: dict[str, Any]) -> dict[str, Any]:
     """Settings in one mapping, wherever Quarto lets them stand."""
-    html = _under(table, "format", "html")
-    knitr = {key.replace(".", "-"): value for key, value in _under(table, "knitr", "opts_chunk").items()}
+    html = _section(table, "format", "html")
+    knitr = {key.replace(".", "-"): value for key, value in _section(table, "knitr", "opts_chunk").items()}
     switch = {"enabled": False} if table.get("execute") is False else {}
-    return {**table, **switch, **_under(table, "execute"), **knitr, **html, **_under(html, "execute")}
+    return {**table, **switch, **_section(table, "execute"), **knitr, **html, **_section(html, "execute")}
 
 
 def settings_of(path: Path, root: Path, front_matter: dict[str, Any]) -> dict[str, Any]:
     """All that applies to a page. The nearer setting wins."""
     tables: list[dict[str, Any]] = []
-    if folder := project_folder(path, root):
-        files = (each / "_metadata.yml" for each in reversed(path.parents) if each.is_relative_to(folder))
-        tables = [read_project(folder, root), *(read_table(file, root) for file in files if file.is_file())]
+    for folder in (each for each in reversed(path.parents) if each.is_relative_to(root)):
+        if (folder / QUARTO).is_file():
+            tables = [read_project(folder, root)]
+        if tables and (folder / "_metadata.yml").is_file():
+            tables.append(read_table(folder / "_metadata.yml", root))
     return {key: value for table in (*tables, front_matter) for key, value in for_html(table).items()}
 
 
-def _under(table: Any, *path: str) -> dict[str, Any]:
-    for key in path:
-        table = table.get(key) if isinstance(table, dict) else None
-    return table if isinstance(table, dict) else {}
+def _section(table: Any, *keys: str) -> dict[str, Any]:
+    return found if isinstance(found := under(table, *keys), dict) else {}

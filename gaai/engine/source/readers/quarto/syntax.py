@@ -1,67 +1,40 @@
-"""The blocks of Pandoc's Markdown that CommonMark lacks, and the attributes in braces."""
+"""The blocks of Pandoc's Markdown that CommonMark lacks, among them its four kinds of table."""
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
-from gaai.engine.source.formulas import maths_plugin
-from gaai.engine.source.readers.splitter import BRACKETED
+from markdown_it import MarkdownIt
 
-_QUOTED = r""""(?:[^"\\]|\\.)*+"|'[^']*+'"""
-_ATTRIBUTE = rf"""[#.][\w:.+-]++|=\w++|[\w.:-]++[ ]*=[ ]*(?:{_QUOTED}|[^\s{{}}]*+)|-"""
-ATTRIBUTES = rf"\{{(?:[\s,]*+(?:{_ATTRIBUTE}))*+\s*\}}"
-ADDRESS = rf"""\(\s*(?P<address><[^<>]*>|(?:[^\s()]|\([^()]*\))*+)\s*(?P<tip>{_QUOTED})?\s*\)"""
-PICTURE = re.compile(rf"\s*!\[(?P<text>{BRACKETED})\]{ADDRESS}(?P<attributes>{ATTRIBUTES})?\s*")
-DIV = re.compile(r" *:{3,} *(?P<attributes>\{.*\}|[^\s:]\S*?)?[ :]*$")
+from gaai.engine.source.formulas import maths_plugin
+from gaai.engine.source.readers.markup import ADDRESS, BRACKETED, OPTION, Options
+
+OPTIONS = rf"\{{(?:[\s,]*+(?:{OPTION}|-))*+\s*\}}"
+PICTURE = re.compile(rf"\s*!\[(?P<text>{BRACKETED})\]{ADDRESS}(?P<options>{OPTIONS})?\s*")
+DIV = re.compile(r" *:{3,} *(?P<options>\{.*\}|[^\s:]\S*?)?[ :]*$")
 CAPTION = re.compile(r" {0,3}(?:[Tt]able)?:(?!:)\s*")
 LETTER = re.compile(r"(?P<margin> {0,3})\(?(?P<sign>[a-z#]|[ivx]+|[A-Z](?=\)|\.  )|@[\w-]*)[.)] +")
-RULE = re.compile(r" *(?:\+[-=:+]+\+|-{2,}(?: +-+)+) *$")
+_RULE = re.compile(r" *(?:\+[-=:+]+\+|-{2,}(?: +-+)+) *$")
 _PIPES = re.compile(r"(?=.*\|)(?=.*-)[-:|+ \t]+$")
 _FENCE = re.compile(r" *(`{3,}(?=[^`]*$)|~{3,})")
+_DASHES = re.compile(r" *[-+][-=:+ ]*$")
+_PIPED = re.compile(r"(?:\\.|(`+).+?\1|\$[^\s$](?:[^$]*[^\s$])?\$(?!\d)|[^|])*\|")
 
+Row = tuple[int, list[str]]
 Line = Callable[[int], str]
 
 
-@dataclass
-class Attributes:
-    """As in `{#label .class key="value"}`. `raw` is the format in `{=html}`."""
-
-    label: str = ""
-    classes: list[str] = field(default_factory=list)
-    values: dict[str, str] = field(default_factory=dict)
-    raw: str = ""
-
-    @classmethod
-    def of(cls, text: str | None) -> "Attributes":
-        """A lone word without braces is a class."""
-        found, text = cls(), text or ""
-        for word in re.findall(_ATTRIBUTE, text if text.startswith("{") else f".{text}"):
-            key, _, value = (each.strip() for each in word.partition("="))
-            if word[0] == "#":
-                found.label = word[1:]
-            elif word[0] in ".-":
-                found.classes.append(word[1:] or "unnumbered")
-            elif not key:
-                found.raw = value
-            else:
-                found.values[key] = value[1:-1].replace('\\"', '"') if value[:1] in ('"', "'") else value
-        return found
-
-
-def without_attributes(text: str) -> tuple[str, Attributes]:
-    """A heading or a caption, and the attributes at its end."""
-    found = re.search(rf"(?<![\])`]){ATTRIBUTES}(?=\s*$)", text)
-    return (text[: found.start()].strip(), Attributes.of(found[0])) if found else (text.strip(), Attributes())
+def without_options(text: str) -> tuple[str, Options]:
+    """A heading or a caption, and the options at its end."""
+    found = re.search(rf"(?<![\])`]){OPTIONS}(?=\s*$)", text)
+    return (text[: found.start()].strip(), Options(found[0])) if found else (text.strip(), Options())
 
 
 def block_parser() -> Any:
     """Each block of the dialect is one token, whose type is a key of `BLOCKS`."""
-    from markdown_it import MarkdownIt
-    from mdit_py_plugins.deflist import deflist_plugin
-
     # Pandoc reads the Markdown between HTML's tags.
-    parser: Any = MarkdownIt("commonmark").disable("html_block").use(deflist_plugin)
+    parser: Any = MarkdownIt("commonmark").disable("html_block")
     for name, end in BLOCKS.items():
         interrupts = [] if name in ("table", "picture", "lines") else ["paragraph", "blockquote", "list"]
         parser.block.ruler.before("fence", f"own_{name}", _rule(name, end), {"alt": interrupts})
@@ -100,7 +73,7 @@ def _div(line: Line, start: int, silent: int) -> int:
     depth, number = 0, start
     while (text := line(number)) != "\0":
         if div := DIV.match(text):
-            depth += 1 if div["attributes"] else -1
+            depth += 1 if div["options"] else -1
         if number == start and (silent or not div):
             return bool(div)
         if depth <= 0:
@@ -150,7 +123,7 @@ def _table(line: Line, start: int, silent: int) -> int:
     is_captioned = CAPTION.match(line(start))
     first = _until(line, _until(line, start, "^$"), ".") if is_captioned else start
     if re.fullmatch(r" *-{4,}[- ]*", line(first)) and line(first + 1).strip("\0"):
-        if not any(RULE.match(line(each)) for each in range(first, first + 6)):
+        if not any(_RULE.match(line(each)) for each in range(first, first + 6)):
             return 0
         end = first + 1  # such a table has blank lines between its rows, and a line of dashes under them
         while line(end) != "\0" and not (re.fullmatch(r" *-+[- ]*", line(end)) and line(end + 1) in "\0"):
@@ -158,7 +131,7 @@ def _table(line: Line, start: int, silent: int) -> int:
         if line(end) == "\0":
             return 0
         end += 1
-    elif RULE.match(line(first)) or RULE.match(below := line(first + 1)) or _PIPES.match(below):
+    elif _RULE.match(line(first)) or _RULE.match(below := line(first + 1)) or _PIPES.match(below):
         end = _until(line, first, r"^$|^ *:::|^ {0,3}(Table)?: ")
     else:
         return 0
@@ -176,3 +149,45 @@ BLOCKS = {
     "lines": _lines,
     "lettered": _lettered,
 }
+
+
+def read_table(lines: list[str]) -> tuple[list[str], list[Row]]:
+    """The dashes of each column, and the rows with their offsets. The first is the head, and may be empty."""
+    rule = next((line for line in lines if _RULE.match(line)), "")
+    if not rule:
+        rows = [(number, _cells(line)) for number, line in enumerate(lines)]
+        return [cell.strip() for cell in _cells(lines[1].replace("+", "|"))], [rows[0], *rows[2:]]
+    is_grid = "+" in rule
+    starts = [found.start() for found in re.finditer(r"\+" if is_grid else "-+", rule)]
+    spans: list[tuple[Any, Any]] = [*pairwise([*starts, None])]
+    if is_grid:
+        spans = [(left + 1, right) for left, right in pairwise(starts)]
+    has_tall_rows = _DASHES.match(lines[0]) and (is_grid or "" in lines or lines[0] != rule)
+    groups: list[tuple[int, list[str]]] = []
+    for number, line in enumerate(lines):
+        if line and not _DASHES.match(line):
+            if not (has_tall_rows and groups and groups[-1][0] + len(groups[-1][1]) == number):
+                groups.append((number, []))
+            groups[-1][1].append(line)
+    rows = [
+        (number, [_joined([line[slice(*span)] for line in group]) for span in spans])
+        for number, group in groups
+    ]
+    head = next((line for line in lines if "=" in line and _RULE.match(line)), "") if is_grid else rule
+    if not head or head is lines[0]:
+        rows.insert(0, (0, [""] * len(spans)))
+    return [re.sub("[= ]", "-", (head or rule)[slice(*span)]) for span in spans], rows
+
+
+def _cells(line: str) -> list[str]:
+    """Unlike GitHub's, Pandoc's tables may have a bar in code or in a formula."""
+    line = line.strip().removeprefix("|")
+    return [
+        found[0][:-1] for found in _PIPED.finditer(line if re.search(r"(?<!\\)\|$", line) else f"{line}|")
+    ]
+
+
+def _joined(lines: list[str]) -> str:
+    """A blank line, a list's item or a backslash starts a new line within a cell."""
+    text = "\n".join(line.strip() for line in lines).strip()
+    return re.sub(r"\\?\n\n+|\\\n|\n(?=[-*+] |\d+\. )", "<br>", text).replace("\n", " ")
