@@ -176,6 +176,22 @@ def test_removed_and_hidden_text_is_left_out(course):
     assert [part.markdown.strip() for part in page(course, text).parts] == ["Kept.", "Too."]
 
 
+@pytest.mark.parametrize(
+    ("tags", "is_shown"),
+    [("html and not latex", True), ("latex or format_html", True), ("not latex", True), ("not html", False)],
+)
+def test_what_is_only_for_some_formats(course, tags, is_shown):
+    assert bool(page(course, f":::{{only}} {tags}\nText.\n:::\n").parts) == is_shown
+
+
+def test_a_definition_may_go_on_without_its_margin(course):
+    entries = page(course, "Ebb\n:   Falling\nwater.\n\nFlood\n\n: Rising.\n").parts
+    assert [(each.title, each.parts[0].markdown.strip()) for each in entries] == [
+        ("Ebb", "Falling\nwater."),
+        ("Flood", "Rising."),
+    ]
+
+
 def test_a_notebook_in_a_book_has_myst_across_its_cells(course):
     cells = [
         ("markdown", "```{exercise-start}\n```\nSee {ref}`X`."),
