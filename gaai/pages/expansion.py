@@ -2,7 +2,7 @@
 
 import re
 import traceback
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -24,10 +24,9 @@ from gaai.pages.values import as_text, has_values, with_tokens, with_values_as_t
 
 _PADDING = "\ufdd1\n"  # holds a line's number for Jinja's errors, and is then dropped
 _PADDED = re.compile("\ufdd1\n?")  # a plugin may have taken the page's last line end
-_HELD = re.compile("[ \t>]*\ufdd2(\\d+)\ufdd2")
-_BLOCK_LINE = re.compile(rf"([ \t>]*){BLOCK.pattern}[ \t]*")
+_HELD = re.compile("\ufdd2(\\d+)\ufdd2")
+_BLOCK_LINE = re.compile(rf"({MARGIN})({BLOCK.pattern}[ \t]*)")
 _MARGIN = re.compile(MARGIN)
-_OPENING_BLOCK = re.compile(rf"(?m)^{MARGIN}(?={BLOCK.pattern}[ \t]*$)")
 _ASSIGNED = re.compile(r"\{%[-+]?\s*(?:for|set|with|macro)\s+([\w\s,(]+?)\s*(?:\bin\b|=|\)|-?%\})")
 _HEADING = re.compile(r"(?m)^(?:# .*?(?=(?: +#+| +\{[:#. ][^{}]*\})? *$)|.+(?=\n=+ *$))")
 _TITLE = re.compile(r"\s*(?:# .*|.+\n=+)(?:\n|\Z)|")
@@ -42,7 +41,7 @@ class Expansion:
         self._held_blocks: list[str] = []
         self._held_cells: dict[int, str] = {}  # the name of each one that is shown, by its block
         self._quizzes = Quizzes(macros)
-        self.for_notebook = ""  # the finished page, with each cell's name in its place and no token
+        self._around_cells = ""  # the expanded page, while its cells are still held
 
     def run_blocks(self, markdown: str) -> str:
         """Show the cells and run the cog blocks. What they give is out of Jinja's sight until `finish`."""
@@ -154,25 +153,27 @@ class Expansion:
 
     def finish(self, markdown: str) -> str:
         """Put in what was held back, with a token for each value, and each block as a paragraph."""
-        text = _PADDED.sub("", markdown)
-        if self._held_blocks:
-            text = _HELD.sub(self._unless_cell, text)
+        text = _put_in(self._unless_cell, _PADDED.sub("", markdown))
         if self.macros.has_maths and has_values(text):
             text = with_formulas_as(lambda formula: with_values_as_tex(formula[0]), text)
         text = with_tokens(text, self.macros.stash.value)
-        if self._held_cells and _HELD.search(text):
-            named = re.sub("\ufdd2(\\d+)\ufdd2", lambda found: self._held_cells[int(found[1])], text)
-            self.for_notebook = TOKEN.sub(self._in_notebook, _with_blank_lines(named))
+        if _HELD.search(text):
+            self._around_cells = text
         text = self._quizzes.written(text)
-        text = _HELD.sub(lambda found: self._held_blocks[int(found[1])].removesuffix("\n"), text)
+        text = _put_in(lambda number, _: self._held_blocks[number].removesuffix("\n"), text)
         return _with_blank_lines(text)
 
-    def _unless_cell(self, found: re.Match[str]) -> str:
+    def for_notebook(self) -> str:
+        """The finished page, with each cell's name in its place and no token."""
+        named = _HELD.sub(lambda found: self._held_cells[int(found[1])], self._around_cells)
+        return TOKEN.sub(self._in_notebook, _with_blank_lines(named))
+
+    def _unless_cell(self, number: int, place: str) -> str:
         """A cell stays held, on a line of its own, until the quizzes are written."""
-        block = self._held_blocks[int(found[1])]
-        if int(found[1]) not in self._held_cells:
+        block = self._held_blocks[number]
+        if number not in self._held_cells:
             return block
-        return f"{found[0]}\n" if block.endswith("\n") else found[0]
+        return f"{place}\n" if block.endswith("\n") else place
 
     def _in_notebook(self, token: re.Match[str]) -> str:
         if token[1] == "b":
@@ -185,6 +186,16 @@ class Expansion:
         if not (notice := self.macros.notice()):
             return markdown
         return _TITLE.sub(lambda title: f"{title[0]}\n{notice}\n\n", markdown, count=1)
+
+
+def _put_in(block: Callable[[int, str], str], text: str) -> str:
+    """Fill the places of held blocks. `block` gets each one's number, and its place with the margin."""
+    written, position = "", 0
+    for found in _HELD.finditer(text):
+        before = text[position : found.start()].rstrip(" \t>")
+        written += before + block(int(found[1]), text[position + len(before) : found.end()])
+        position = found.end()
+    return written + text[position:]
 
 
 def _split_marker(margin: str) -> tuple[str, str]:
@@ -211,11 +222,17 @@ def _run_cog(cog: CogBlocks, chunk: Chunk) -> str:
 
 def _with_blank_lines(markdown: str) -> str:
     """Give each block one blank line on either side. A second one would end a footnote or a definition."""
-    markdown = _OPENING_BLOCK.sub(lambda found: "".join(_split_marker(found[0])), markdown)
-    lines, apart = markdown.split("\n"), []
-    for line, following in zip(lines, [*lines[1:], ""], strict=True):
-        apart.append(line)
-        block = _BLOCK_LINE.fullmatch(line) or _BLOCK_LINE.fullmatch(following)
-        if block and line.strip(" \t>") and following.strip(" \t>"):
-            apart.append(block[1])
-    return "\n".join(apart)
+    lines: list[str] = []
+    below = None  # the margin of a block on the line before
+    for line in markdown.split("\n"):
+        if below is not None and line.strip(" \t>"):
+            lines.append(below)
+        below = None
+        if BLOCK.search(line) and (block := _BLOCK_LINE.fullmatch(line)):
+            opening, below = _split_marker(block[1])
+            lines += opening.splitlines()
+            if lines and lines[-1].strip(" \t>"):
+                lines.append(below)
+            line = below + block[2]
+        lines.append(line)
+    return "\n".join(lines)

@@ -40,7 +40,7 @@ def pieces(markdown: str) -> Iterator[tuple[Kind, str]]:
         for line in [*whole_lines(chunk.text), ""]:
             is_code = indents.is_code(line)
             if run and (is_code != kind or not line or (not kind and not line.strip())):
-                yield from _indented(run) if kind else _inline(run)
+                yield from [("indented", run)] if kind else _inline(run)
                 run = ""
             kind, run = is_code, run + line
 
@@ -76,6 +76,8 @@ def hide_literals(markdown: str, is_known: Callable[[str], bool]) -> str:
 
 def with_formulas_as(change: Callable[[re.Match[str]], str], markdown: str, *, spaces: bool = False) -> str:
     """Change each formula that stands in no code, together with its dollars."""
+    if "$" not in markdown and "\\" not in markdown:
+        return markdown
     parts = []
     for is_code, group in groupby(pieces(markdown), lambda piece: piece[0] == "indented"):
         text, position = "".join(text for _, text in group), 0
@@ -98,10 +100,6 @@ def _has_statement(text: str, is_known: Callable[[str], bool]) -> bool:
         for word in re.findall(r"(?<![\w.])\w+\(?", statement)
     )
     return any(word in ("raw", "endraw", "include") or is_known(word) for word in words)
-
-
-def _indented(code: str) -> Iterator[tuple[Kind, str]]:
-    yield "indented", code
 
 
 def _inline(paragraph: str) -> Iterator[tuple[Kind, str]]:

@@ -19,6 +19,7 @@ from mkdocs.theme import Theme
 
 from gaai.engine import Course
 from gaai.engine.publication import Publication
+from gaai.engine.source.config import options_of, read_config
 from gaai.errors import Mistake, raise_any
 from gaai.files import exclusive
 from gaai.pages.renderer import Renderer
@@ -136,6 +137,8 @@ def _mkdocs(publication: Publication, purpose: Purpose, **options: Any) -> Itera
     # Extensions and macros take their paths from the current folder.
     with complaints() as messages, chdir(course.root):
         try:
+            if options_of(read_config(course.config_file), "macros") is not None:
+                patches.import_macros_quickly()
             config = load_config(str(course.config_file), **options)
             if "gaai" not in config.plugins:
                 raise Mistake(

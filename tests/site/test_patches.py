@@ -4,6 +4,7 @@ import copy
 import inspect
 import json
 import re
+import subprocess
 import sys
 import threading
 from contextlib import contextmanager, nullcontext
@@ -313,6 +314,15 @@ def test_an_import_error_in_the_macros_module_reaches_the_guard(course, monkeypa
     patches.guard_macros_module(config.plugins["macros"], guard, lambda *_: True)
     with pytest.raises(LookupError, match="not_there"):
         config.plugins.on_config(config)
+
+
+def test_the_macros_plugin_gets_requests_only_once_it_uses_it():
+    code = (
+        "import sys\nfrom gaai.site.building import patches\npatches.import_macros_quickly()\n"
+        "from mkdocs_macros.util import requests as postponed\nassert 'urllib3' not in sys.modules\n"
+        "assert postponed.get is sys.modules['requests'].get"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 def test_mermaid2_gets_only_the_pages_that_it_would_change(course):

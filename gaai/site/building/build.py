@@ -33,7 +33,7 @@ from gaai.site.building.diagram_check import check_diagrams
 from gaai.site.building.expander import Expander
 from gaai.site.building.named_files import NamedFiles
 from gaai.site.building.page_cache import PageCache, RenderedPage
-from gaai.site.building.predictable import is_predictable, why_not_reused
+from gaai.site.building.predictable import unforeseeable
 from gaai.site.building.screening import PageScreening
 from gaai.site.building.site_page import SitePage
 from gaai.site.building.theming import Theming
@@ -82,12 +82,15 @@ class SiteBuild:
         )
         self._snippets = patches.SnippetWatcher()
         self._share_extensions()
-        self.is_predictable = is_predictable(config, self._expander)
+        obstacles = unforeseeable(config, self._expander)
+        self.is_predictable = not obstacles  # one page can be rendered, or reused, without the others
         self._cache: PageCache | None = None
         if purpose.reuse and self.is_predictable:
             self._cache = PageCache(config, publication, self._expander, previewing=purpose.previewing)
-        elif purpose.reuse:
-            publication.notes += why_not_reused(config, self._expander)
+        elif purpose.reuse and "gaai-book" not in config.plugins:  # the PDF's plugin is not the author's
+            publication.notes.append(
+                f"Every page is rendered again at each save and build, since gaai can't foresee {obstacles}"
+            )
         is_uniform = self.is_predictable and not config.theme.custom_dir and not purpose.previewing
         self.screening = PageScreening(publication, theme_is_uniform=is_uniform)
         self.theming = Theming(config, self._by_uri, self._cache)
@@ -133,8 +136,10 @@ class SiteBuild:
         if entry is None or entry.reused or not self.publication.covers(entry.name):
             return markdown
         markdown = self._expander.end(page, markdown)
-        entry.rendered.expanded = self._expander.for_notebook
-        return as_markdown(self.marked(markdown), self._expander.stash) if self._purpose.export else markdown
+        if self._purpose.export:
+            return as_markdown(self.marked(markdown), self._expander.stash)
+        entry.rendered.handout = None if self.publication.has_failed(entry.name) else self._expander.handout()
+        return markdown
 
     def check_diagrams(self, names: Iterable[str]) -> None:
         """Call this once these pages have their content."""

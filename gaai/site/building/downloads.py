@@ -6,6 +6,7 @@ import posixpath
 import re
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from gaai.engine import Lesson
 from gaai.engine.checking.privacy import privacy_of
 from gaai.engine.source.readers.reader import SHOWN
 from gaai.files import PACKAGE, shown_path
-from gaai.pages.handout import Handout, handout
+from gaai.pages.handout import Handout
 from gaai.pages.literals import pieces
 from gaai.pages.markup import escaped
 from gaai.render.maths.macros import macros_with
@@ -37,10 +38,10 @@ _NOT_FOR_JUPYTER = re.compile(r"<span[^<>]*></span>|(?<=\))\{[:.#][^{}\n]*\}| \{
 def add_downloads(build: SiteBuild, entries: Iterable[SitePage], files: Files) -> list[File]:
     """Publish the notebooks of these pages, and end each page with its offer."""
     publication, linking, added = build.publication, Linking(build), []
-    for entry in entries if publication.course.settings.downloads else ():
-        lesson, offer = publication.lesson_of(entry.name), ""
-        if lesson and lesson.cells and not publication.has_failed(entry.name):
-            contents, offer = _downloads(build, linking, entry, lesson)
+    for entry in entries:
+        lesson, sheet, offer = publication.lesson_of(entry.name), entry.rendered.handout, ""
+        if lesson and sheet and sheet.code:
+            contents, offer = _downloads(build, linking, entry, lesson, sheet)
             for name, content in contents.items():
                 address = beside(entry.page.file.dest_uri, name)
                 # In docs/, the lesson's own notebook may have this address as its name.
@@ -57,7 +58,7 @@ def add_downloads(build: SiteBuild, entries: Iterable[SitePage], files: Files) -
 
 
 def _downloads(
-    build: SiteBuild, linking: Linking, entry: SitePage, lesson: Lesson
+    build: SiteBuild, linking: Linking, entry: SitePage, lesson: Lesson, sheet: Handout
 ) -> tuple[dict[str, bytes], str]:
     """Each file by its name, and the HTML that offers them."""
 
@@ -65,15 +66,12 @@ def _downloads(
         return entry.labels.get(english, english)
 
     publication, course = build.publication, build.publication.course
-    sheet = handout(lesson, entry.rendered.expanded, course)
-    if not sheet.code:
-        return {}, ""
     needed, unnamed = _needed(build, entry, lesson, sheet)
     folder = posixpath.dirname(lesson.page)
     if not lesson.reader.runs_in_own_folder and any(
         re.fullmatch(rf"{re.escape(folder)}/.*\.py", each) for each in needed
     ):
-        sheet.setup.append(f"import sys\n\nsys.path.insert(0, {folder!r})")
+        sheet = replace(sheet, setup=[*sheet.setup, f"import sys\n\nsys.path.insert(0, {folder!r})"])
     prose = _prose(build, linking, entry, lesson, sheet.prose)
     prose[0] = _definitions(course.settings.tex_macros, "".join(prose)) + prose[0]
     text = _as_json(sheet, prose)

@@ -13,6 +13,7 @@ from gaai.engine.publication import Publication
 from gaai.engine.source.config import plugin_options
 from gaai.files import shown_path
 from gaai.pages.expansion import Expansion
+from gaai.pages.handout import Handout, handout
 from gaai.pages.macros import PageMacros
 from gaai.pages.renderer import Renderer
 from gaai.pages.stash import Stash
@@ -79,10 +80,14 @@ class Expander:
             markdown = expansion.finish(markdown)
         return markdown, macros
 
-    @property
-    def for_notebook(self) -> str:
-        """The current page, as its notebook is made from it."""
-        return self._current[1].for_notebook if self._current else ""
+    def handout(self) -> Handout | None:
+        """What a reader may take away of the current page."""
+        assert self._current
+        expansion, course = self._current[1], self._publication.course
+        lesson = expansion.macros.lesson
+        if not (course.settings.downloads and lesson and lesson.cells):
+            return None
+        return handout(lesson, expansion.for_notebook(), course)
 
     def skip(self) -> None:
         """The page that comes now is not to be expanded."""

@@ -19,6 +19,7 @@ from gaai.engine.checking.privacy import privacy_of
 from gaai.engine.publication import Publication
 from gaai.engine.running.cache import installation
 from gaai.engine.source.config import read_config, with_variables
+from gaai.pages.handout import Handout
 from gaai.pages.uses import Uses
 from gaai.render.references.targets import Targets, targets_in
 from gaai.runtime.observing.fingerprints import Input, fingerprint, opened_files
@@ -47,7 +48,7 @@ class RenderedPage:
     anchor_links: dict[str, dict[str, str]] = field(default_factory=dict)
     targets: Targets = field(default_factory=Targets)
     answer: str = ""  # what its marks stood for when `search` and `html` were made
-    expanded: str = ""  # what its notebook is made from
+    handout: Handout | None = None  # what its notebook is made from
     offer: str = ""  # the links to that notebook, as `html` has them
     search: Packed[list[Any]] | None = None
     navigation: str = ""
@@ -111,7 +112,7 @@ class PageCache:
             self._publication.comparison(lesson).result.steps,
         )
         return _digest(
-            self._setup, name, page.url, patches.assigned_title(page), page.file.content_string, own
+            self._setup, name, page.url, patches.assigned_title(page), page.meta, page.markdown, own
         )
 
     def load(

@@ -4,11 +4,13 @@ A new release of theirs may break any of these, so pyproject.toml bounds their v
 tests/site/test_patches.py tries each one, and looks for such uses in the other modules.
 """
 
+import importlib
 import os
 import re
+import sys
 from collections.abc import Callable, MutableMapping, Sequence
 from contextlib import AbstractContextManager, suppress
-from types import SimpleNamespace
+from types import ModuleType, SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 import jinja2
@@ -238,6 +240,18 @@ def switch_language(i18n: "I18n", language: str) -> None:
 
 
 # mkdocs-macros-plugin
+
+
+def import_macros_quickly() -> None:
+    """The plugin imports Requests, which takes longer than MkDocs itself, only to look a pluglet up."""
+    if "requests" in sys.modules:
+        return
+    sys.modules["requests"] = postponed = ModuleType("requests")
+    try:
+        import mkdocs_macros.plugin  # noqa: F401
+    finally:
+        del sys.modules["requests"]
+    vars(postponed)["__getattr__"] = lambda name: getattr(importlib.import_module("requests"), name)
 
 
 def replace_macros_templates(

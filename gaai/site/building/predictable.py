@@ -15,19 +15,11 @@ _KNOWN_EXTENSIONS = re.compile(
     r"|footnotes|legacy_attrs|legacy_em|md_in_html|meta|nl2br|sane_lists|smarty|tables|toc|wikilinks)"
 )
 _KNOWN_PACKAGES = ("pymdownx.", "material.", "markdown.")
-_BOOK = "gaai-book"  # the PDF's own plugin, which needs no note since the author has not chosen it
 
 
-def is_predictable(config: MkDocsConfig, expander: Expander) -> bool:
-    """Whether one page can be rendered, or reused, without the others."""
-    return not any(_obstacles(config, expander))
-
-
-def why_not_reused(config: MkDocsConfig, expander: Expander) -> list[str]:
-    """A note that names whatever of the course's turns the cache off, if anything does."""
-    if _BOOK in config.plugins or not (named := ", ".join(dict.fromkeys(_obstacles(config, expander)))):
-        return []
-    return [f"Every page is rendered again at each save and build, since gaai can't foresee {named}"]
+def unforeseeable(config: MkDocsConfig, expander: Expander) -> str:
+    """The names of whatever turns the cache of pages off, if anything does."""
+    return ", ".join(dict.fromkeys(_obstacles(config, expander)))
 
 
 def _obstacles(config: MkDocsConfig, expander: Expander) -> Iterator[str]:

@@ -15,7 +15,7 @@ from mkdocs.structure.pages import Page
 from gaai.engine import Course
 from gaai.site.building import patches
 from gaai.site.building.memory import Packed
-from gaai.site.building.page_cache import PageCache, navigation_digest
+from gaai.site.building.page_cache import PageCache, RenderedPage, navigation_digest
 from gaai.site.building.site_page import SitePage
 
 
@@ -59,13 +59,18 @@ class Theming:
         entry.unindexed = copy.copy(page) if entry.rendered.search is None else None
         if not self.postpones_indexing:
             self._search.entries += entry.search_entries(self._search)
+        if self._is_themed(entry.rendered):
+            page.content = ""  # or the plugin would go through it, to no end
+
+    def _is_themed(self, rendered: RenderedPage) -> bool:
+        return bool(rendered.html and self._navigation and rendered.navigation == self._navigation)
 
     def _themed(self, template: jinja2.Template, context: dict[str, Any]) -> str:
         entry = self._pages.get(context["page"].file.src_uri) if context.get("page") else None
         if entry is None:
             return jinja2.Template.render(template, context)
         rendered = entry.rendered
-        if rendered.html and self._navigation and rendered.navigation == self._navigation:
+        if rendered.html and self._is_themed(rendered):
             html = rendered.html.unpack()
         else:
             if entry.reused and self._navigation and not entry.has_banner:
