@@ -82,7 +82,8 @@ class PageScreening(Screening):
         """Whether a cached page has no secret that is new, and links to no source that git now ignores."""
         if any(self._root / file in self._privacy.ignored for file in stored.sources):
             return False
-        return not self._privacy.secrets.find_known(f"{stored.state['content']}{stored.state['meta']}")
+        text = f"{stored.state['content']}{stored.state['meta']}{stored.handout and stored.handout.code}"
+        return not self._privacy.secrets.find_known(text)
 
     def screen_content(self, entry: SitePage) -> None:
         """Call this before the page is cached, or indexed for search."""
