@@ -52,10 +52,12 @@ def exclusive(path: Path) -> AbstractContextManager[object]:
     return FileLock(path)
 
 
+def is_within(path: Path, folder: Path) -> bool:
+    """As `is_relative_to`, which takes too long for every file of a build."""
+    return os.path.normcase(f"{path}{os.sep}").startswith(os.path.normcase(os.path.join(folder, "")))
+
+
 def shown_path(path: str | Path, root: Path) -> str:
     """A path as the author knows it: from the course's folder if it lies inside."""
-    path = Path(path)
-    try:
-        return path.relative_to(root).as_posix()
-    except ValueError:
-        return str(path)
+    path = Path(path) if isinstance(path, str) else path
+    return ("/".join(path.parts[len(root.parts) :]) or ".") if is_within(path, root) else str(path)

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 from gaai.errors import Mistake, Problems, choose_from
 
 _Model = TypeVar("_Model", bound=BaseModel)
-Locate = Callable[[Sequence[str | int]], tuple[str, int | None]]
+Locate = Callable[[Sequence[str | int]], tuple[str | None, int | None]]
 """The file and the line of a path of keys and indexes."""
 
 # By the first word of pydantic's name for the error.

@@ -86,18 +86,25 @@ def permalink(repository: str, commit: str, path: str, first: int = 0, last: int
     """
     if not (base := _web_address(repository)):
         return ""
-    host = (urlsplit(base).hostname or "").removeprefix("www.")
-    route, one, several, source = "blob", f"#L{first}", f"#L{first}-L{last}", "?plain=1"
-    if "gitlab" in host or host in _OTHER_GITLABS:
-        route, several = "-/blob", f"#L{first}-{last}"
-    elif host == "bitbucket.org":
-        route, one, several, source = "src", f"#lines-{first}", f"#lines-{first}:{last}", ""
-    elif host == "codeberg.org" or {"gitea", "forgejo"} & set(host.split(".")):
-        route, source = "src/commit", "?display=source"
+    route, one, several, source = _forge(base)
     address = f"{base}/{route}/{commit}/{quote(path)}"
     if not first:
         return address
-    return address + (source if _RENDERED.search(path) else "") + (several if last > first else one)
+    lines = (several if last > first else one).format(first, last)
+    return address + (source if _RENDERED.search(path) else "") + lines
+
+
+@cache
+def _forge(address: str) -> tuple[str, str, str, str]:
+    """Its route to a file, its anchors for one line and for several, and its query for a file's source."""
+    host = (urlsplit(address).hostname or "").removeprefix("www.")
+    if "gitlab" in host or host in _OTHER_GITLABS:
+        return "-/blob", "#L{}", "#L{}-{}", "?plain=1"
+    if host == "bitbucket.org":
+        return "src", "#lines-{}", "#lines-{}:{}", ""
+    if host == "codeberg.org" or {"gitea", "forgejo"} & set(host.split(".")):
+        return "src/commit", "#L{}", "#L{}-L{}", "?display=source"
+    return "blob", "#L{}", "#L{}-L{}", "?plain=1"
 
 
 @cache

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -45,29 +46,27 @@ class _Options(BaseModel):
     stdin: str | None = None
 
 
-_KNOWN_OPTIONS = [*_Options.model_fields, "title", "hl_lines", "linenums"]
-
-
 def read_cells(text: str, page: str) -> tuple[Cell, ...]:
     """The cells of a page's whole text."""
     if not has_fences(text):
         return ()
     written: list[Written] = []
-    first: dict[str, Cell] = {}
+    names, seen = set[str](), Counter[str]()
     problems: list[GaaiError] = []
-    for chunk in chunks(text):
+    for chunk in (each for each in chunks(text) if has_fences(each.text)):
         with gathering(problems, page, chunk.line):
             if chunk.kind == "fence" and (fence := read_fence(chunk)):
-                cell = _cell(fence, page, chunk.line)
-                if cell.name and first.setdefault(cell.name, cell) is not cell:
+                cell = _cell(fence, page, chunk.line, seen)
+                if "name" in fence.options and cell.name in names:
                     raise Mistake(f"a second cell is named {cell.name}", mend="rename one")
+                names.add(cell.name)
                 written.append(Written(fence.role, cell, len(fence.margin.expandtabs(4))))
             elif chunk.kind == "fence":
                 refuse_misspelt_role(chunk)
             elif chunk.kind == "prose":
                 refuse_unclosed(chunk, page)
     raise_any(problems)
-    return tuple(named(with_exercises(written, text, page)))
+    return tuple(with_exercises(written, text, page))
 
 
 def named(cells: Iterable[Cell]) -> Iterator[Cell]:
@@ -83,30 +82,18 @@ def code_of(name: str) -> str | None:
     return found[1] if found else None
 
 
-def _cell(fence: Fence, page: str, line: int) -> Cell:
-    if (language := fence_language(fence.language)) is None:
-        near = meant_language(fence.language)
-        mend = f"did you mean {near}?" if near else "start it with the name of its language"
-        raise Mistake(f"a {fence.language} fence can't run", mend=mend)
-    raise_any(
-        Mistake(f"a cell has no option {key}", mend=choose_from(key.lower(), _KNOWN_OPTIONS))
-        for key in fence.options
-        if key not in _KNOWN_OPTIONS
-    )
-    options = validate(_Options, fence.options, lambda _: (page, line), between="=")
-    _refuse_misfits(fence, language)
+def _cell(fence: Fence, page: str, line: int, seen: Counter[str]) -> Cell:
+    """A starter and a check get their names with their exercise."""
+    language, options = _checked(fence.language, fence.role, tuple(fence.options.items()))
     live = None
     if options.live or fence.role == "starter":
-        _refuse_unusable_live(options, language)
         fields = read_fields(fence.code, options.fields.replace(",", " ").split(), page, line)
         live = Live(tuple(fields), tuple(options.files.split()))
-    elif stray := fence.options.keys() & {"fields", "files"}:
-        raise Mistake(f"{min(stray)} is an option of a live cell", mend="add live, or take it away")
     prompts = tuple(language.prompts.read(fence.code)) if language.prompts else ()
     if language.prompts and not prompts:
         raise Mistake("this cell has nothing to run", mend=f"start a line with `{language.prompts.sign} `")
     return Cell(
-        options.name,
+        options.name or (name_after(fence.code, "cell", seen) if fence.role == "run" else ""),
         language.name,
         fence.code,
         line,
@@ -131,14 +118,33 @@ def _lines(written: str) -> str:
     return text.removesuffix("\n") + "\n"
 
 
-def _refuse_misfits(fence: Fence, language: Language) -> None:
+@lru_cache(maxsize=1024)  # most cells of a course open alike
+def _checked(name: str, role: str, written: tuple[tuple[str, str], ...]) -> tuple[Language, _Options]:
+    """The language that a fence names, and its options."""
+    if (language := fence_language(name)) is None:
+        near = meant_language(name)
+        mend = f"did you mean {near}?" if near else "start it with the name of its language"
+        raise Mistake(f"a {name} fence can't run", mend=mend)
+    given = dict(written)
+    known = [*_Options.model_fields, "title", "hl_lines", "linenums"]
+    unknown = (key for key in given if key not in known)
+    raise_any(Mistake(f"a cell has no option {key}", mend=choose_from(key.lower(), known)) for key in unknown)
+    options = validate(_Options, given, lambda _: (None, None), between="=")
+    _refuse_misfits(name, language, role, set(given))
+    if options.live or role == "starter":
+        _refuse_unusable_live(options, language)
+    elif stray := given.keys() & {"fields", "files"}:
+        raise Mistake(f"{min(stray)} is an option of a live cell", mend="add live, or take it away")
+    return language, options
+
+
+def _refuse_misfits(name: str, language: Language, role: str, given: set[str]) -> None:
     """Refuse an option or a role that doesn't go with the rest of the fence's header."""
-    given, role = fence.options.keys(), fence.role
     if stray := given & _LANGUAGE_OPTIONS.difference(language.options):
         takers = " and ".join(each.name for each in LANGUAGES if each.fences and min(stray) in each.options)
         raise Mistake(f"a {language.name} cell has no option {min(stray)}", mend=f"it is for {takers} cells")
     if role == "live":
-        raise Mistake("a live cell runs at build time too", mend=f"write `{fence.language} run live`")
+        raise Mistake("a live cell runs at build time too", mend=f"write `{name} run live`")
     if stray := given - _ROLE_OPTIONS.get(role, given):
         raise Mistake(f"a {role} has no option {min(stray)}", mend="take it away")
     if role != "run" and not language.has_exercises:

@@ -2,8 +2,8 @@
 
 import io
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache, lru_cache
 from typing import Literal
 
 # Indents and quotation marks, then what opens a list's item, a definition or a footnote.
@@ -14,6 +14,7 @@ FENCE = re.compile(
 _COG = re.compile(rf"(?:\s*|{MARGIN}<!--\s*)\[\[\[cog")
 # The start of a line, up to a comment that doesn't end on it. `<!--` in inline code starts none.
 _OPEN_COMMENT = re.compile(r"(?P<before>(?>[^`\\]|\\.|(?P<ticks>`++).+?(?P=ticks))*?)<!--(?!.*-->)")
+_SIGNS = ("```", "~~~", "[[[", "<!--")  # a line that starts a block has one
 
 Kind = Literal["prose", "fence", "comment", "cog"]
 
@@ -32,23 +33,25 @@ def whole_lines(text: str) -> list[str]:
     return io.StringIO(text, newline="\n").readlines()
 
 
+@cache
 def continued(margin: str) -> str:
     """The margin of the lines under one that has this margin."""
     return re.sub(r"[^\s>]", " ", re.sub(r"\[\^.*", "    ", margin))
 
 
-def chunks(markdown: str, first_line: int = 1) -> Iterator[Chunk]:
+@lru_cache(maxsize=8)  # each step of reading a page asks again
+def chunks(markdown: str, first_line: int = 1) -> tuple[Chunk, ...]:
     """Split a page. The chunks' texts add up to the whole of it."""
-    lines, start = whole_lines(markdown), 0
-    for index, line in enumerate(lines):
-        if index < start or not ("```" in line or "~~~" in line or "[[[" in line or "<!--" in line):
-            continue
-        kind, end = _block_at(lines, index)
-        if kind != "prose":
-            yield Chunk("prose", "".join(lines[start:index]), first_line + start)
-            yield Chunk(kind, "".join(lines[index:end]), first_line + index)
-            start = end
-    yield Chunk("prose", "".join(lines[start:]), first_line + start)
+    lines, start, found = whole_lines(markdown), 0, []
+    signs = [sign for sign in _SIGNS if sign[0] in markdown]
+    for index in sorted({index for sign in signs for index, line in enumerate(lines) if sign in line}):
+        if index >= start:
+            kind, end = _block_at(lines, index)
+            if kind != "prose":
+                found.append(Chunk("prose", "".join(lines[start:index]), first_line + start))
+                found.append(Chunk(kind, "".join(lines[index:end]), first_line + index))
+                start = end
+    return *found, Chunk("prose", "".join(lines[start:]), first_line + start)
 
 
 def without_commented_fences(markdown: str, line_end: str = "") -> str:
@@ -71,12 +74,10 @@ def without_commented_fences(markdown: str, line_end: str = "") -> str:
 
 def _block_at(lines: list[str], index: int) -> tuple[Kind, int]:
     following = range(index + 1, len(lines))
-    if _COG.match(lines[index]):
+    if "[[[" in lines[index] and _COG.match(lines[index]):
         return "cog", next((n + 1 for n in following if "[[[end]]]" in lines[n]), len(lines))
     if fence := FENCE.match(lines[index]):
-        # Ticks that are indented further than this are part of the code.
-        deepest = len(continued(fence["margin"]).expandtabs(4)) + 3
-        closing = re.compile(rf"[\s>]{{,{deepest}}}{fence['ticks']}+\s*$")
+        closing = _closing(fence["margin"], fence["ticks"])
         if end := next((n + 1 for n in following if closing.match(lines[n].expandtabs(4))), None):
             return "fence", end
     if (opening := _OPEN_COMMENT.match(lines[index])) and (
@@ -84,6 +85,13 @@ def _block_at(lines: list[str], index: int) -> tuple[Kind, int]:
     ):
         return "comment", end
     return "prose", index + 1
+
+
+@cache
+def _closing(margin: str, ticks: str) -> re.Pattern[str]:
+    """Ticks that are indented further than this allows are part of the code."""
+    deepest = len(continued(margin).expandtabs(4)) + 3
+    return re.compile(rf"[\s>]{{,{deepest}}}{ticks}+\s*$")
 
 
 def _comment_end(first: str, lines: list[str], index: int) -> int | None:

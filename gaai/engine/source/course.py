@@ -20,7 +20,7 @@ from gaai.engine.source.selections import selects, unmatched_cells
 from gaai.engine.source.settings import Settings, Upstream, plugin_table, settings_of
 from gaai.engine.source.translations import Translation, default_language, read_translation
 from gaai.errors import GaaiError, Mistake, choose_from, gathering, raise_any
-from gaai.files import shown_path, write_if_changed
+from gaai.files import is_within, shown_path, write_if_changed
 from gaai.upstream import lock
 from gaai.upstream.checkout import Checkout
 
@@ -89,12 +89,12 @@ class Course:
             raise Mistake("this course pins no repository", file=self.config_file.name, mend=mend)
         return self.settings.upstream
 
-    @property
+    @cached_property
     def checkout_folder(self) -> Path:
         """Where the pinned files are looked for."""
         return self.named_checkout or self.root / self.upstream.checkout
 
-    @property
+    @cached_property
     def repository(self) -> str:
         """The pinned repository's address, from which links are made."""
         return self._located(self.upstream.repository)
@@ -143,7 +143,7 @@ def load_course(folder: Path, *, config_file: Path | None = None, any_revision: 
     with gathering(course.problems):
         course.notebooks.update(_notebooks(course, root / str(config.get("site_dir") or "site")))
     found = dict.fromkeys([*([] if settings.book else markdown_files(root / LESSONS)), *course.notebooks])
-    outside = {path: None for path in found if not path.is_relative_to(docs)}
+    outside = {path: None for path in found if not is_within(path, docs)}
     inside = [path for path in _pages_in(docs, config) if path.resolve() not in outside]
     inside += [path for path in course.notebooks if path not in outside]
     course.pages.extend(sorted(outside, key=natural_order))
@@ -199,19 +199,20 @@ def _notebooks(course: Course, site: Path) -> dict[Path, Reader]:
             mend = 'write it from the course\'s root, as in "notebooks/*.ipynb"'
             raise Mistake(f"{pattern} matches no notebook in the course", file=file, line=line, mend=mend)
         found |= readers
-    return {path: reader for path, reader in found.items() if not path.is_relative_to(site)}
+    return {path: reader for path, reader in found.items() if not is_within(path, site)}
 
 
 def _matched(root: Path, docs: Path, pattern: str) -> Iterator[tuple[Path, Reader]]:
     """The files that one pattern of `notebooks` makes pages, with their readers."""
     named = [root / name for name in glob.glob(pattern, root_dir=root, recursive=True)]
     paths = [path for each in named for path in (visible_files(each) if each.is_dir() else [each])]
+    own = docs, root / LESSONS
     for path in paths:
-        if ".." in path.parts or not path.is_relative_to(root):
+        if ".." in path.parts or not is_within(path, root):
             continue
         by_folder = not pattern.endswith(path.suffix)
         # A page of gaai's own becomes another tool's only if the pattern names it or its suffix.
-        if by_folder and is_markdown(path.name) and {docs, root / LESSONS} & {*path.parents}:
+        if by_folder and is_markdown(path.name) and any(is_within(path, each) for each in own):
             continue
         reader = listed_reader(path, root, by_folder=by_folder)
         if reader and not _is_kept_back(path, root, pattern, reader):

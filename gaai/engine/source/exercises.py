@@ -23,6 +23,8 @@ class Written:
 
 def with_exercises(written: Sequence[Written], text: str, page: str) -> list[Cell]:
     """The cells that run, of which the first of each solution has its exercise."""
+    if all(each.role == "run" for each in written):
+        return [each.cell for each in written]
     lines, seen = text.split("\n"), Counter[str]()
     solutions: dict[int, Cell] = {}
     problems: list[GaaiError] = []

@@ -3,6 +3,7 @@
 import difflib
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from gaai.engine.source.chunks import FENCE, Chunk, chunks, continued
 from gaai.errors import Mistake
@@ -34,7 +35,18 @@ class Fence:
 
 def read_fence(chunk: Chunk) -> Fence | None:
     """The fence, if it is a cell's."""
-    if not (opening := FENCE.match(chunk.text.partition("\n")[0])):
+    first, *lines = chunk.text.rstrip("\n").split("\n")
+    if not (empty := _opened_by(first)):
+        return None
+    margin = continued(empty.margin)
+    code = "".join([f"{_without_margin(margin, line)}\n" for line in lines[:-1]])
+    return Fence(empty.margin, empty.ticks, empty.header, empty.language, empty.role, empty.options, code)
+
+
+@lru_cache(maxsize=1024)  # most cells of a course open alike
+def _opened_by(line: str) -> Fence | None:
+    """The fence without its code, if this line opens a cell."""
+    if not (opening := FENCE.match(line)):
         return None
     words = list(_WORD.finditer(opening["header"]))
     known = FENCES.get(words[0][0].removeprefix(".").lower()) if words else None
@@ -52,11 +64,8 @@ def read_fence(chunk: Chunk) -> Fence | None:
             options[key] = "true" if word[0] in _FLAGS else value
     language = words[0][0].removeprefix(".")
     header = " ".join([language, *kept])
-    margin = continued(opening["margin"])
-    lines = [_without_margin(margin, line) for line in chunk.text.rstrip("\n").split("\n")[1:-1]]
     header = f"{{ .{header} }}" if "{" in opening["header"].partition("=")[0] else header
-    code = "".join(f"{line}\n" for line in lines)
-    return Fence(opening["margin"], opening["ticks"], header, language, role, options, code)
+    return Fence(opening["margin"], opening["ticks"], header, language, role, options, "")
 
 
 def has_fences(markdown: str) -> bool:
@@ -67,7 +76,7 @@ def has_fences(markdown: str) -> bool:
 def first_cell(markdown: str) -> Fence | None:
     """The first fence that is written as a cell."""
     fences = (each for each in chunks(markdown) if each.kind == "fence")
-    return next(filter(None, map(read_fence, fences)), None) if has_fences(markdown) else None
+    return next(filter(None, map(read_fence, fences)), None)
 
 
 def refuse_misspelt_role(chunk: Chunk) -> None:
@@ -94,7 +103,7 @@ def _is_typo(typed: str, meant: str) -> bool:
 
 def refuse_unclosed(prose: Chunk, page: str) -> None:
     """Refuse a cell's opening line that is in prose because nothing closes it."""
-    if has_fences(prose.text) and (found := _UNCLOSED.search(prose.text)):
+    if found := _UNCLOSED.search(prose.text):
         line = prose.line + prose.text.count("\n", 0, found.start())
         raise Mistake("this cell never ends", file=page, line=line, mend="close its fence")
 

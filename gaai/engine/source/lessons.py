@@ -18,7 +18,7 @@ from gaai.engine.source.readers.reader import Part, Reader, SourceFile
 from gaai.engine.source.readers.table import is_always_page, is_markdown
 from gaai.engine.source.selections import overridden, selects, with_rules
 from gaai.errors import GaaiError
-from gaai.files import read_text, shown_path
+from gaai.files import is_within, read_text, shown_path
 from gaai.runtime.job import Cell
 from gaai.validation import validate
 
@@ -73,7 +73,8 @@ def visible_files(folder: Path, pattern: str = "*", *, follows_links: bool = Fal
     found = []
     for parent, inner, names in os.walk(folder, followlinks=follows_links):
         inner[:] = [name for name in inner if not _HIDDEN.match(name) and not _leads_back(Path(parent, name))]
-        found += [Path(parent, name) for name in fnmatch.filter(names, pattern) if not _HIDDEN.match(name)]
+        here = Path(parent)
+        found += [here / name for name in fnmatch.filter(names, pattern) if not _HIDDEN.match(name)]
     return [path for path in found if path.is_file()]
 
 
@@ -91,7 +92,7 @@ def read_lesson(course: "Course", path: Path) -> Lesson | None:
     if document is None:
         return None
     fields, cells, default = document.front_matter, document.cells, default_id(root, path, docs)
-    paths = [page, *(shown_path(path, each) for each in (docs, root / FOLDER) if path.is_relative_to(each))]
+    paths = [page, *(shown_path(path, each) for each in (docs, root / FOLDER) if is_within(path, each))]
     seed = _seed(fields.get("seed"), settings.seed)
     entries: dict[str, Table] = {}
     for pattern, given in settings.lessons.items():
@@ -133,7 +134,7 @@ def _seed(own: object, default: int | None) -> int | None:
 
 def _linked_files(markdown: str, page: str) -> tuple[str, ...]:
     """Of a tag only `src` and `href` count, since the lesson runs again when these files' names change."""
-    if not any(sign in markdown for sign in ("](", "]: ", "src=", "href=")):
+    if not any(sign in markdown for sign in ("](", "]:", "src=", "href=")):
         return ()
     addresses = references.in_markdown(markdown, _ADDRESS_IN_A_TAG.findall)
     relative = references.resolved((each for each in addresses if each[0] != "/"), "")
@@ -149,7 +150,7 @@ def default_id(root: Path, path: Path, docs: Path) -> str:
 
 
 def _is_in_docs(root: Path, path: Path, docs: Path) -> bool:
-    return path.is_relative_to(docs) and not path.is_relative_to(root / FOLDER)
+    return is_within(path, docs) and not is_within(path, root / FOLDER)
 
 
 def _id(fields: Table, default: str) -> str:
