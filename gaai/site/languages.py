@@ -21,6 +21,10 @@ from gaai.site.complaints import LOGGER
 from gaai.site.setup import LessonFile
 
 UNTRANSLATED = "This page has not been translated."
+_IN_TEMPLATES = {
+    "Made with": '{}\n    <a href="https://squidfunk.github.io/',
+    "404 - Not found": "<h1>{}</h1>",
+}
 _ALTERNATE = re.compile(r'<link rel="alternate"(?= href="[^"]*" hreflang=)')
 
 
@@ -152,6 +156,15 @@ def translate_theme(nav: Navigation, config: MkDocsConfig, course: Course) -> No
         if english in words or "english" in toggle:
             name = words.get(english, english)
             toggle |= {"english": english, "name": name, "translated": name}
+
+
+def translate_templates(html: str, language: str, course: Course) -> str:
+    """Apply the labels to the English that Material's templates have outside its own translations."""
+    words = labels(language, course)
+    for english, place in _IN_TEMPLATES.items():
+        if english in words:
+            html = html.replace(place.format(english), place.format(escape(words[english])))
+    return html
 
 
 def with_marked_alternates(html: str) -> str:

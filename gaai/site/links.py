@@ -44,14 +44,8 @@ class PageLinks(Files):
         if file is None and (on_disk := self._root / path).is_relative_to(self._config.docs_dir):
             file = self._all.get_file_from_path(on_disk.relative_to(self._config.docs_dir).as_posix())
         if file is None and self._may_publish(path):
-            config = self._config
-            file = File(
-                path,
-                str(self._root),
-                config.site_dir,
-                config.use_directory_urls,
-                inclusion=InclusionLevel.INCLUDED,
-            )
+            place = str(self._root), self._config.site_dir, self._config.use_directory_urls
+            file = File(path, *place, inclusion=InclusionLevel.INCLUDED)
             if self._publishes:
                 self._all.append(file)
         self.looked_up[path] = f"{file.inclusion.is_excluded()} {file.url}" if file else None
@@ -59,11 +53,7 @@ class PageLinks(Files):
 
     def relink(self, markup: str) -> str:
         """MkDocs leaves HTML as it is, so an address from the page's folder would lead nowhere."""
-        return (
-            _TAG.sub(lambda tag: tag[1] or _ADDRESS.sub(self._relinked, tag[0]), markup)
-            if "<" in markup
-            else markup
-        )
+        return _TAG.sub(lambda tag: tag[1] or _ADDRESS.sub(self._relinked, tag[0]), markup)
 
     def as_served(self, path: str) -> File | None:
         """The file, and no page, at a path from this page's address, or else from its original's."""

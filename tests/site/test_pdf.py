@@ -185,6 +185,16 @@ def test_whatever_is_wider_than_the_paper_or_longer_than_its_frame_is_printed_wh
     assert [word for words in [*wanted, ["long0x", "long129x"]] for word in words if word not in text] == []
 
 
+@pytest.mark.slow
+def test_a_diagram_shrinks_into_the_room_that_its_page_has_left(browser, course):
+    (course.root / "node_modules").symlink_to(ROOT / "node_modules")
+    diagram = "```mermaid\nflowchart TB; top --> b --> c --> d --> e --> bottom\n```"
+    course.write("docs/index.md", f'# Home\n\n<div style="height: 145mm">Above</div>\n\n{diagram}\n')
+    course.ok("export", "--pdf", "a.pdf")
+    last = PdfReader(course.root / "a.pdf").pages[-1].extract_text()
+    assert "Above" in last and "bottom" in last and "flowchart" not in last
+
+
 def test_without_chromium_it_says_how_to_get_it(course):
     finished = course.gaai("export", "--pdf", "a.pdf", GAAI_CHROMIUM=str(course.root / "none"))
     assert finished.code == 3 and "apt install chromium" in finished.err and "GAAI_CHROMIUM" in finished.err

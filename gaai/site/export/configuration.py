@@ -89,9 +89,7 @@ def _custom_dir(course: Course) -> tuple[Path, str] | None:
     if not (isinstance(theme, Table) and theme.get("custom_dir")):
         return None
     folder = (course.config_file.parent / theme["custom_dir"]).resolve()
-    return folder, folder.relative_to(
-        course.root
-    ).as_posix() if course.root in folder.parents else "overrides"
+    return folder, shown_path(folder, course.root) if course.root in folder.parents else "overrides"
 
 
 def _extensions(settings: Table, course: Course, docs: Mapping[str, bytes]) -> list[Any]:

@@ -6,7 +6,7 @@ import posixpath
 import re
 import shutil
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -22,7 +22,7 @@ from gaai.engine import Course
 from gaai.engine.publication import Publication
 from gaai.engine.source.readers.markdown import MARKDOWN
 from gaai.errors import Mistake, raise_any
-from gaai.files import read_text
+from gaai.files import read_text, write_if_changed
 from gaai.site.building import destination
 from gaai.site.building.screening import Screening
 from gaai.site.commands import build_watched
@@ -86,7 +86,7 @@ class _Project(BasePlugin):  # type: ignore[type-arg]
     def on_page_context(self, context: Any, /, *, page: Page, config: MkDocsConfig, nav: Navigation) -> None:
         if nav not in self._navs:
             self._navs[nav] = [len(self._nav), len(self._nav) + len(nav)]
-            self._nav += _entries(nav)
+            self._nav += map(_entry, nav)
         template = page.meta.get("template", "main.html")
         if template != "main.html" and not (self._custom and (self._custom / template).is_file()):
             message = f"a finished export can't give this page what its template {template} shows"
@@ -101,7 +101,7 @@ class _Project(BasePlugin):  # type: ignore[type-arg]
             "home": _link(nav.homepage),
             "page": {
                 "title": page.title,
-                "toc": _contents(page.toc),
+                "toc": [_heading(each) for each in page.toc],
                 "edit_url": page.edit_url,
                 "is_homepage": page.is_homepage,
                 "previous_page": _link(page.previous_page),
@@ -139,8 +139,7 @@ class _Project(BasePlugin):  # type: ignore[type-arg]
         files[f"docs/{_SCRIPT}"] = (_OWN / posixpath.basename(_SCRIPT)).read_bytes()
         files[FILE] = self._as_yaml(settings, self._course.config_file.name).encode()
         for name, content in files.items():
-            (draft / name).parent.mkdir(parents=True, exist_ok=True)
-            (draft / name).write_bytes(content)
+            write_if_changed(draft / name, content)
 
     def _settings_of(self, config: MkDocsConfig) -> dict[str, Any]:
         """As they are for the current page. The language switcher's links count from the site's top."""
@@ -166,25 +165,15 @@ def _name(page: Page) -> str:
     return re.sub(r"\.html$" if page.is_index else r"(/index)?\.html$", MARKDOWN.suffix, address)
 
 
-def _entries(items: Iterable[Any]) -> list[Any]:
-    return [
-        {
-            str(each.title): _entries(each.children)
-            if each.is_section
-            else _name(each)
-            if each.is_page
-            else each.url
-        }
-        for each in items
-    ]
+def _entry(item: Any) -> dict[str, Any]:
+    if item.is_section:
+        return {str(item.title): [_entry(each) for each in item.children]}
+    return {str(item.title): _name(item) if item.is_page else item.url}
 
 
-def _contents(headings: Iterable[Any]) -> list[Any]:
-    return [
-        {"content": each.title, "title": each.title, "url": each.url, "level": each.level}
-        | {"children": _contents(each.children)}
-        for each in headings
-    ]
+def _heading(item: Any) -> dict[str, Any]:
+    own = {"content": item.title, "title": item.title, "url": item.url, "level": item.level}
+    return own | {"children": [_heading(each) for each in item.children]}
 
 
 def _link(page: Page | None) -> dict[str, Any] | None:

@@ -73,14 +73,9 @@ def _as_typed(found: re.Match[str]) -> str:
     if formula.line or re.match(r"\s*<(?!gaai-|span)", before) or re.search(r"(?<!\\)\$|`", formula.tex):
         return ""
     if not formula.display:
-        is_cut = "\n" in formula.tex or ("|" in formula.tex and "|" in before)
-        return (
-            ""
-            if is_cut
-            else f"${formula.tex}$"
-            if formula.tex == formula.tex.strip()
-            else rf"\({formula.tex}\)"
-        )
+        if "\n" in formula.tex or ("|" in formula.tex and "|" in before):  # a line or a table would cut it
+            return ""
+        return f"${formula.tex}$" if formula.tex == formula.tex.strip() else rf"\({formula.tex}\)"
     if before.strip(" >\n") or not re.match(r" *(\n[ >]*\n|\s*\Z)", page[found.end() :]):
         return ""
     return "$$" + re.sub(r"\n\s*", "\n" + before.lstrip("\n"), formula.tex) + "$$"

@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from collections.abc import Iterable
 from html import unescape
 
 from markdown.util import BLOCK_LEVEL_ELEMENTS
@@ -28,6 +29,11 @@ def for_mkdocs(markdown: str) -> str:
     ends = balanced(html).removeprefix(html) if balanced(html).startswith(html) else ""
     start = _APART if tokens and tokens[0].type.removesuffix("_open") in _RUNS_ON else ""
     return f"{start}{_blocks(Node(tokens))}\n\n{ends}".strip()
+
+
+def table(rows: Iterable[Iterable[str]]) -> str:
+    """The second row is the rule."""
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
 def _blocks(parent: Node) -> str:
@@ -61,8 +67,7 @@ def _block(node: Node) -> str:
             head, *rows = [row.children for part in node.children for row in part.children]
             sides = [str(cell.attrs.get("style", "")).partition(":")[2] for cell in head]
             rule = [{"left": ":--", "center": ":-:", "right": "--:"}.get(side, "---") for side in sides]
-            lines = [map(_inline, head), rule, *(map(_inline, row) for row in rows)]
-            return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+            return table([map(_inline, head), rule, *(map(_inline, row) for row in rows)])
         case "html_block":
             return _TAG.sub(_opened, node.content).rstrip()
     return "---" if node.type == "hr" else ""

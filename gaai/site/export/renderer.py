@@ -5,7 +5,7 @@ import re
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from gaai import terminal
 from gaai.engine import Lesson, StepResult
@@ -13,6 +13,7 @@ from gaai.engine.publication import Publication
 from gaai.engine.source.chunks import whole_lines
 from gaai.engine.source.formulas import placed
 from gaai.errors import GaaiError, Mistake
+from gaai.files import shown_path
 from gaai.pages.markup import as_markdown, escaped, fenced, inert_html
 from gaai.pages.stash import Stash
 from gaai.render.displayed import RICH_VIEWS, output_widget
@@ -25,15 +26,15 @@ from gaai.runtime.languages.table import language_of
 from gaai.runtime.outputs import charts, widgets
 from gaai.site.export.formulas import as_marks
 from gaai.site.export.links import places
-from gaai.site.export.prose import for_mkdocs
+from gaai.site.export.prose import for_mkdocs, table
 
 
 class MarkdownRenderer:
     """Tables, pictures, charts and diagrams keep their form; a course's own views become their plain text."""
 
     def __init__(self, publication: Publication) -> None:
-        self._site, self._root = HtmlRenderer(publication), publication.course.root
-        self.pictures: dict[tuple[str, str], bytes] = {}  # by their page and their name
+        self._site, self._course = HtmlRenderer(publication), publication.course
+        self.pictures: dict[str, bytes] = {}  # by their names in the export
         self.dropped: set[str] = set()
 
     def start_page(self, labels: Mapping[str, str], relink: Callable[[str], str]) -> None:
@@ -70,11 +71,8 @@ class MarkdownRenderer:
     def listing(self, code: str | None, path: str, address: str = "", label: str = "") -> str:
         language = re.sub(r"\W", "", PurePosixPath(path).suffix) or "text"
         words = f"[{escaped(label)}]({address})" if address else escaped(label)
-        return "\n\n".join(
-            filter(
-                None, [code and fenced(textwrap.dedent(code), language), label and f"<small>{words}</small>"]
-            )
-        )
+        blocks = code and fenced(textwrap.dedent(code), language), label and f"<small>{words}</small>"
+        return "\n\n".join(filter(None, blocks))
 
     def fence(self, code: str, header: str, stash: Stash) -> str:
         return stash.block(fenced(code, header))
@@ -100,31 +98,25 @@ class MarkdownRenderer:
         return stash.block(as_markdown(for_mkdocs(as_marks(markdown, spaces=True)), stash))
 
     def _part(self, text: str, view: View | None, lesson: Lesson, stem: str) -> str:
+        root = self._course.root
         match view:
             case View("table", data):
                 self.dropped.add("sorting and filtering tables")
-                head, *rows = [
-                    [escaped(terminal.plain(cell)) for cell in row]
-                    for row in [data["columns"], *data["rows"]]
-                ]
-                lines = [f"| {' | '.join(row)} |" for row in [head, ["---"] * len(head), *rows]]
-                return "\n".join(
-                    [f"**{escaped(data['caption'])}**", "", *lines] if data["caption"] else lines
-                )
+                rows = [data["columns"], *data["rows"]]
+                head, *body = [[escaped(terminal.plain(cell)) for cell in row] for row in rows]
+                caption = f"**{escaped(data['caption'])}**\n\n" if data["caption"] else ""
+                return caption + table([head, ["---"] * len(head), *body])
             case View("diagram", data):
                 return fenced(data["source"], "mermaid")
             case View(_, Picture() as data):
-                name = re.sub(r"[^\w-]", "_", stem) + f".{data.format}"
-                content = base64.b64decode(data.content)
-                while self.pictures.setdefault((lesson.page, name), content) != content:
-                    name = name.replace(".", "-.")  # a step that is shown in pieces
+                name = self._store(data, (root / lesson.page).parent, stem)
                 style = f' style="{data.css}"' if data.css else ""
                 return f'<span class="gaai-picture"{style}>![{escaped(data.alt)}]({name})</span>'
             case View(charts.KIND):
-                environment = templates(self._root, self._site.labels)
-                return inert_html(str.__str__(render_view(environment, self._root, view, stem)))
+                environment = templates(root, self._site.labels)
+                return inert_html(str.__str__(render_view(environment, root, view, stem)))
             case View(widgets.KIND, data):
-                drawn = output_widget(templates(self._root, self._site.labels), data)
+                drawn = output_widget(templates(root, self._site.labels), data)
                 return inert_html(placed(drawn, lesson.page, 1))
             case View(kind, data) if kind in RICH_VIEWS:
                 if " srcdoc=" in (shown := RICH_VIEWS[kind](data)):  # no site builder looks into a frame
@@ -135,3 +127,11 @@ class MarkdownRenderer:
             case View(kind, _):
                 self.dropped.add(f"the view {kind}, but for its text")
         return fenced(terminal.plain(text))
+
+    def _store(self, picture: Picture, folder: Path, stem: str) -> str:
+        """Put a picture beside its page, and give its name."""
+        top = self._course.docs if folder.is_relative_to(self._course.docs) else self._course.root
+        name, content = re.sub(r"[^\w-]", "_", stem) + f".{picture.format}", base64.b64decode(picture.content)
+        while self.pictures.setdefault(shown_path(folder / name, top), content) != content:
+            name = name.replace(".", "-.")  # a step that is shown in pieces
+        return name

@@ -65,22 +65,18 @@ def _check(course: Course, result: Result, plan: list[Trial]) -> list[GaaiError]
 def _drift(trial: Trial, accepted: Result, outcome: Result) -> list[GaaiError]:
     """Compare the output under Pyodide with the accepted one, if the trial ran that cell's own code."""
     step = next((each for each in accepted.steps if each.name == trial.beside.name), None)
-    is_same_code = (
-        not trial.must_fail and trial.edits.get(trial.cell.name, trial.beside.code) == trial.beside.code
-    )
-    if not (step and is_same_code) or step.rules.varies:
+    code = trial.edits.get(trial.cell.name, trial.beside.code)
+    if not step or step.rules.varies or trial.must_fail or code != trial.beside.code:
         return []
-    output = (
-        replace(outcome.outputs[trial.cell.name], figures=step.output.figures)
-        if trial.edits
-        else outcome.outputs[step.name]
-    )
+    if trial.edits:
+        output = replace(outcome.outputs[trial.cell.name], figures=step.output.figures)
+    else:
+        output = outcome.outputs[step.name]
+    found = differences(step.output, output, ("expected", "Pyodide"), tolerance=step.rules.tolerance)
     mend = "leave out what depends on Python's version or word size, or give the cell a tolerance or varies"
     return [
         Drift(f"changed{_WHERE}: the {what} of {trial.title}", detail=detail, mend=mend)
-        for what, detail in differences(
-            step.output, output, ("expected", "Pyodide"), tolerance=step.rules.tolerance
-        )
+        for what, detail in found
     ]
 
 

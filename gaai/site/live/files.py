@@ -4,7 +4,6 @@ import importlib.util
 import io
 import json
 import pickle
-import posixpath
 import re
 import subprocess
 import sys
@@ -24,6 +23,7 @@ from gaai.render.addresses import LIVE_FOLDER, archive_address
 from gaai.runtime.attempts import editable, for_browser
 from gaai.runtime.libraries import is_library
 from gaai.site import npm
+from gaai.site.links import beside
 from gaai.site.live.reader import LESSON
 
 SCRIPTS = Path(__file__).parent / "scripts"
@@ -58,11 +58,11 @@ def files_for(config: MkDocsConfig, course: Course, result: Result, published: F
     if any(editable(result.lesson.cells)):
         yield File.generated(config, archive_address(result.lesson), content=lesson_archive(course, result))
         if f"{LIVE_FOLDER}/gaai.zip" not in published.src_uris:
-            for name, source in _shared_files(course.root):
-                if isinstance(source, Path):
-                    yield File.generated(config, f"{LIVE_FOLDER}/{name}", abs_src_path=str(source))
-                else:
-                    yield File.generated(config, f"{LIVE_FOLDER}/{name}", content=source)
+            yield File.generated(config, f"{LIVE_FOLDER}/gaai.zip", content=runtime_archive())
+            script = f"export default {json.dumps(settings(course.root))};\n"
+            yield File.generated(config, f"{LIVE_FOLDER}/settings.js", content=script)
+            for name, path in _scripts(course.root):
+                yield File.generated(config, f"{LIVE_FOLDER}/{name}", abs_src_path=str(path))
 
 
 def lesson_archive(course: Course, result: Result) -> bytes:
@@ -95,10 +95,8 @@ def runtime_archive() -> bytes:
         assert spec and spec.origin
         parent = Path(spec.origin).parent.parent
         licences = parent.glob(f"{name}*.dist-info/**/LICEN[SC]E*")
-        files |= {
-            f"libraries/{shown_path(path, parent)}": path
-            for path in (*(parent / name).rglob("*.py"), *licences)
-        }
+        for path in (*(parent / name).rglob("*.py"), *licences):
+            files[f"libraries/{shown_path(path, parent)}"] = path
     return _zipped({name: path.read_bytes() for name, path in files.items()})
 
 
@@ -128,9 +126,7 @@ def _editor_folder(root: Path) -> Path | None:
     return folder if all((folder / name).is_file() for name in _EDITOR_FILES) else None
 
 
-def _shared_files(root: Path) -> Iterator[tuple[str, Path | bytes | str]]:
-    yield "gaai.zip", runtime_archive()
-    yield "settings.js", f"export default {json.dumps(settings(root))};\n"
+def _scripts(root: Path) -> Iterator[tuple[str, Path]]:
     yield from ((path.name, path) for path in sorted(SCRIPTS.glob("*.js")))
     if folder := pyodide_folder(root):
         yield from ((f"pyodide/{name}", folder / name) for name in _PYODIDE_FILES)
@@ -138,10 +134,8 @@ def _shared_files(root: Path) -> Iterator[tuple[str, Path | bytes | str]]:
         names = list(_EDITOR_FILES)
         for name in names:
             yield f"editor/{name}", folder / name
-            imported = (
-                posixpath.normpath(f"{name}/../{each}") for each in _IMPORT.findall(read_text(folder / name))
-            )
-            names += sorted(set(imported) - set(names))
+            imported = _IMPORT.findall(read_text(folder / name))
+            names += sorted({beside(name, each) for each in imported} - set(names))
 
 
 def _zipped(files: Mapping[str, bytes]) -> bytes:

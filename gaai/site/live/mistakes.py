@@ -32,13 +32,13 @@ def hint(
     frames = traceback.extract_tb(error.__traceback__)
     line = next((each.lineno for each in reversed(frames) if each.filename == cell_file(cell)), None)
     code, words = _parsed(cell.code), ""
+    names = _defined(code)
     if isinstance(error, SyntaxError) and error.filename == cell_file(cell):
         line, words = error.lineno, _unreadable(error, gettext)
     elif isinstance(error, NameError) and error.name and line:
         words = _unknown(error, gettext).format(name=error.name)
     elif isinstance(error, NameError) and error.name and check:
         words = gettext("The check needs {name}, which your code doesn't define.").format(name=error.name)
-        names = _defined(code)
         unused = [name for name in names if not re.search(rf"\b{name}\b", check.code)]
         for near in difflib.get_close_matches(error.name, unused, 1, cutoff=0):
             line = names[near]
@@ -48,12 +48,8 @@ def hint(
         line, words = _no_result(code, _parsed(check.code if check else ""), failed, gettext) or (line, "")
     elif isinstance(error, EOFError):
         words = gettext("Your code asks for more lines of input than it is given.")
-    elif (
-        isinstance(error, TypeError)
-        and not line
-        and (name := str(error).partition("()")[0]) in _defined(code)
-    ):
-        line = _defined(code)[name]
+    elif isinstance(error, TypeError) and not line and (name := str(error).partition("()")[0]) in names:
+        line = names[name]
         words = gettext("The check calls {name} with other arguments than it takes.").format(name=name)
     elif isinstance(error, TypeError) and re.search(r"(?=.*\bstr\b).*['\"](int|float)['\"]", str(error)):
         words = gettext("This mixes a text with a number. Convert one of them with int(), float() or str().")

@@ -193,20 +193,19 @@ def _explain(error: BaseException, job: Job, reply: Reply, gettext: Gettext) -> 
         reply.hint = hint(error, own[0], check, seen, gettext)
         return
     is_own = any(cell.name == reply.journal.step for cell in own)
+    reply.outcome = "failed" if is_own else "earlier"
     if isinstance(error, GaaiError) and not frames:  # from a language without tracebacks
         failed = next(cell for cell in job.cells if cell.name == reply.journal.step)
-        reply.outcome = "unmet" if failed is check else "failed" if is_own else "earlier"
-        words = (
-            gettext("Line {line}: {words}")
-            if (line := (error.line or failed.line) - failed.line)
-            else "{words}"
-        )
-        reply.message = words.format(line=line, words=gettext(error.message))
+        reply.message = gettext(error.message)
+        if failed is check:
+            reply.outcome = "unmet"
+        if line := (error.line or failed.line) - failed.line:
+            reply.message = gettext("Line {line}: {words}").format(line=line, words=reply.message)
         return
     summary.stack = traceback.StackSummary.from_list(frames)
     text = "".join(summary.format(chain=False))
     for cell in job.cells:
         shown = "check" if cell is check else "cell" if cell in own else "earlier cell"
         text = text.replace(f'"{cell_file(cell)}"', f'"<{shown}>"')
-    reply.outcome, reply.message = "failed" if is_own else "earlier", text.replace(f'"{ROOT}/', '"').rstrip()
+    reply.message = text.replace(f'"{ROOT}/', '"').rstrip()
     reply.hint = hint(error, own[0], check, {}, gettext) if is_own else ""

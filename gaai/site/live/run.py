@@ -59,19 +59,18 @@ class Run:
 
     def go_ahead(self, job: Job) -> bool:
         """Run the next cell of the set-up; or at last, the imports that all other code comes after."""
-        if self.error is None and self._done != set_up(job):
+        if self.error is not None:
+            return False
+        if self._done != set_up(job):
             self._advance(job, len(self._done) + 1)
             return True
-        if self.error is None:
-            statements, journal = (
-                list(leading_imports(job.cells)),
-                MemoryJournal(job.max_output, self._stream),
-            )
-            step = Step("", job.page, job.line, lambda: exec("\n".join(statements), {}), Rules())
-            run_here([step], journal, Blame(job))
-            end = journal.events[-1]
-            is_silent = isinstance(end, Finished) and not (end.views or end.replays or any(journal.segments))
-            self._imported = statements if is_silent else None
+        statements = list(leading_imports(job.cells))
+        journal = MemoryJournal(job.max_output, self._stream)
+        step = Step("", job.page, job.line, lambda: exec("\n".join(statements), {}), Rules())
+        run_here([step], journal, Blame(job))
+        end = journal.events[-1]
+        is_silent = isinstance(end, Finished) and not (end.views or end.replays or any(journal.segments))
+        self._imported = statements if is_silent else None
         return False
 
     def finish(self, job: Job, send: Callable[[str], None], typed: Iterable[str] | None) -> None:

@@ -59,8 +59,14 @@ def export_pdf(publication: Publication, target: Path, *, reuse: bool = True) ->
             raise CannotRun("the pages break differently in each printing", mend=mend)
     if report.headings and not numbers:
         raise CannotRun("the pages came out blank", mend="look for a style that hides them in print")
-    write_if_changed(target, _finished(reader, report.headings, book.metadata))
-    return Printed(len(reader.pages), report.gaps)
+    writer = _with_bookmarks(reader, report.headings)
+    writer.add_metadata(book.metadata)
+    # Chromium counts the pages before the script has shrunk anything, and leaves the spare ones empty.
+    while (last := writer.pages[-1].get_contents()) is not None and not last.get_data():
+        writer.remove_page(len(writer.pages) - 1)
+    writer.write(stream := io.BytesIO())
+    write_if_changed(target, stream.getvalue())
+    return Printed(len(writer.pages), report.gaps)
 
 
 def _page_numbers(reader: PdfReader) -> dict[str, int]:
@@ -71,7 +77,7 @@ def _page_numbers(reader: PdfReader) -> dict[str, int]:
     }
 
 
-def _finished(reader: PdfReader, headings: Sequence[Heading], metadata: dict[str, str]) -> bytes:
+def _with_bookmarks(reader: PdfReader, headings: Sequence[Heading]) -> PdfWriter:
     """Chromium's own bookmarks would know nothing of the navigation's sections."""
     writer, places = PdfWriter(clone_from=reader), reader.named_destinations
     parents: list[Any] = [None]
@@ -79,16 +85,9 @@ def _finished(reader: PdfReader, headings: Sequence[Heading], metadata: dict[str
         if place := places.get(f"/{heading.id}"):
             del parents[heading.depth + 1 :]
             page, fit = reader.get_destination_page_number(place), Fit.xyz(0, place.top)
-            parents.append(
-                writer.add_outline_item(
-                    title=heading.title,
-                    page_number=page,
-                    parent=parents[-1],
-                    fit=fit,
-                    is_open=heading.is_section,
-                )
+            mark = writer.add_outline_item(
+                title=heading.title, page_number=page, parent=parents[-1], fit=fit, is_open=heading.is_section
             )
-    writer.add_metadata(metadata)
+            parents.append(mark)
     writer.page_mode = "/UseOutlines"
-    writer.write(stream := io.BytesIO())
-    return stream.getvalue()
+    return writer

@@ -11,6 +11,7 @@
   const keyOf = (url) => decoded(url.pathname).replace(/(\/index\.html|\/)$/, "");
   const words = (html) => make("template", { innerHTML: html }).content.textContent.trim();
   const SHORT = 200; // pixels, a fifth of a page
+  const TALL = 570; // pixels: a diagram of this height has been shrunk to fit a page already
   const pages = new Map();
   const headings = [];
   const gaps = [];
@@ -135,7 +136,7 @@
     window.mermaid.render = async (id, source) => {
       try {
         const drawn = await render(id, source);
-        const style = "svg { display: block; margin: auto; max-height: 190mm; zoom: .8 }";
+        const style = "svg { display: block; margin: auto; max-height: 190mm; zoom: var(--gaai-zoom, .8) }";
         return { ...drawn, svg: `${drawn.svg}<style>${style}</style>` };
       } catch (error) {
         const reason = error.message?.split("\n")[0] ?? "Mermaid could not be downloaded; install it with npm";
@@ -245,16 +246,37 @@
   function keepShortBlocksWhole() {
     const blocks = book.querySelectorAll(".gaai-step, .gaai-view, .gaai-tab, .admonition, details, pre, table");
     for (const block of [...blocks].filter((each) => each.offsetHeight < SHORT)) block.style.breakInside = "avoid";
-    for (const block of book.querySelectorAll("figure, tr, form, .gaai-frame")) {
+    for (const quiz of book.querySelectorAll(".quiz")) if (quiz.offsetHeight < 2 * SHORT) quiz.style.breakInside = "avoid";
+    for (const block of book.querySelectorAll("figure, tr, form, .gaai-frame, .gaai-step:has(.mermaid)")) {
       const pictures = [...block.querySelectorAll("img, svg, .mermaid, .gaai-chart")].map((each) => each.getBoundingClientRect().height);
       if (block.offsetHeight - Math.max(0, ...pictures) >= SHORT) block.style.breakInside = "auto";
+    }
+  }
+
+  // A diagram that doesn't fit on its page leaves a gap there, so it shrinks into that room while it can be read.
+  // Nothing tells where the pages end, but columns of a page's height end at the same places.
+  function closeGaps() {
+    const height = book.querySelector(".gaai-cover").offsetHeight / 0.98;
+    for (const chapter of book.querySelectorAll(".gaai-chapter:has(div.mermaid)")) {
+      const style = chapter.style.cssText;
+      Object.assign(chapter.style, { height: `${height}px`, columnWidth: `${chapter.clientWidth}px`, columnFill: "auto" });
+      for (const diagram of chapter.querySelectorAll("div.mermaid")) {
+        const place = diagram.getBoundingClientRect();
+        if (place.top - chapter.getBoundingClientRect().top > SHORT || place.height > TALL) continue;
+        const fitsBefore = (zoom) => {
+          diagram.style.setProperty("--gaai-zoom", zoom);
+          return Math.abs(diagram.getBoundingClientRect().left - place.left) > chapter.clientWidth / 2;
+        };
+        if (![0.7, 0.6, 0.5].some(fitsBefore)) diagram.style.removeProperty("--gaai-zoom");
+      }
+      chapter.style.cssText = style;
     }
   }
 
   let report = { headings, gaps };
   try {
     gather();
-    matchMedia("print").addEventListener("change", ({ matches }) => matches && fit());
+    matchMedia("print").addEventListener("change", ({ matches }) => matches && (fit(), closeGaps()));
     await new Promise((resolve) => addEventListener("DOMContentLoaded", resolve, { capture: true, once: true }));
     await diagrams();
     await charts();

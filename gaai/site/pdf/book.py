@@ -41,17 +41,10 @@ class Book(BasePlugin):  # type: ignore[type-arg]
         parts = list(_parts([*nav, *pages], placed, 0))
         context: dict[str, Any] = dict(get_context(nav, files, config, base_url="."))
         # With these, the theme would follow links itself, or ask other hosts for stars and versions.
-        features = [
-            each for each in config.theme.get("features") or () if each.startswith("content.code.ann")
-        ]
-        context["config"] = {
-            **config,
-            "theme": {**config.theme, "features": features},
-            "extra": {
-                key: config.extra[key] for key in config.extra.keys() - {"version", "alternate", "consent"}
-            },
-            "repo_url": None,
-        }
+        features = [each for each in config.theme.get("features") or () if each == "content.code.annotate"]
+        extra = {key: config.extra[key] for key in config.extra.keys() - {"version", "alternate", "consent"}}
+        theme = {**config.theme, "features": features}
+        context["config"] = {**config, "theme": theme, "extra": extra, "repo_url": None}
         self._html = jinja2.Template.render(
             env.from_string(read_text(_HERE / "book.html")),
             context,

@@ -1,19 +1,18 @@
 """Finding Chromium, and having it print a page once that page says that it is drawn."""
 
-import functools
+import mimetypes
 import os
 import shutil
 import subprocess
 import sys
 import threading
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from typing import Any
+from urllib.parse import unquote, urlsplit
 
 from pydantic import BaseModel
 
 from gaai.errors import CannotRun
-from gaai.services.loopback import LOOPBACK, address
+from gaai.services.loopback import Call, listening
 
 VARIABLE = "GAAI_CHROMIUM"
 _PAGE = "gaai-book.html"
@@ -79,20 +78,41 @@ def print_page(site: Path, html: str, work: Path) -> tuple[bytes, Report]:
     """Print `html` as a page at the top of a built site. Chromium keeps its files in `work`."""
     (site / _PAGE).write_bytes(html.encode())
     (pdf := work / "printed.pdf").unlink(missing_ok=True)
-    with _Server(site) as server:
-        threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
+    report: Report | None = None
+    reported = threading.Event()
+
+    def answer(call: Call) -> None:
+        nonlocal report
+        if call.path != "/gaai-report":
+            return _send_file(call, site.resolve())
+        if call.method == "POST":
+            report = Report.model_validate_json(call.body)
+            reported.set()
+        reported.wait()  # Chromium prints when a page has loaded, so this picture is held back until then
+        return call.reply(404, [], b"")
+
+    with listening(answer) as address:
         try:
-            log_tail = _run(f"{address(server.server_port)}/{_PAGE}", pdf, work)
+            log_tail = _run(f"{address}/{_PAGE}", pdf, work)
         finally:
-            server.reported.set()
-            server.shutdown()
-    if server.report and server.report.error:
-        message = f"the pages could not be gathered: {server.report.error}"
+            reported.set()
+    if report and report.error:
+        message = f"the pages could not be gathered: {report.error}"
         raise CannotRun(message, mend="update Chromium, or correct the theme's main.html")
-    if not (server.report and pdf.is_file() and b"%%EOF" in (content := pdf.read_bytes())[-32:]):
+    if not (report and pdf.is_file() and b"%%EOF" in (content := pdf.read_bytes())[-32:]):
         mend = f"check that this browser starts, or set {VARIABLE} to another"
         raise CannotRun(f"{find_chromium()} printed nothing", detail=log_tail, mend=mend)
-    return content, server.report
+    return content, report
+
+
+def _send_file(call: Call, site: Path) -> None:
+    file = (site / unquote(urlsplit(call.path).path).lstrip("/")).resolve()
+    file = file / "index.html" if os.path.isdir(file) else file
+    if file.is_relative_to(site) and os.path.isfile(file):
+        kind = mimetypes.guess_type(file)[0] or "application/octet-stream"
+        call.reply(200, [("Content-Type", kind)], file.read_bytes())
+    else:
+        call.reply(404, [], b"")
 
 
 def _run(url: str, pdf: Path, work: Path) -> str:
@@ -107,38 +127,3 @@ def _run(url: str, pdf: Path, work: Path) -> str:
             mend = "look for a script or a picture in the pages that never finishes loading"
             raise CannotRun(f"Chromium had not printed after {_SECONDS} s", mend=mend) from None
     return "\n".join(log.read_text("utf-8", "replace").splitlines()[-8:])
-
-
-class _Server(ThreadingHTTPServer):
-    request_queue_size = 64
-
-    def __init__(self, site: Path) -> None:
-        super().__init__((LOOPBACK, 0), functools.partial(_Request, directory=str(site)))
-        self.report: Report | None = None
-        self.reported = threading.Event()
-
-    def handle_error(self, *_: Any) -> None:
-        """A browser drops its connections when it ends."""
-
-
-class _Request(SimpleHTTPRequestHandler):
-    """Chromium prints when a page has loaded, so one of its pictures is held back until it has reported."""
-
-    server: _Server
-
-    def do_GET(self) -> None:
-        if self.path == "/gaai-report":
-            self.server.reported.wait()
-            self.send_error(404)
-        else:
-            super().do_GET()
-
-    def do_POST(self) -> None:
-        if self.path == "/gaai-report":
-            body = self.rfile.read(int(self.headers["Content-Length"]))
-            self.server.report = Report.model_validate_json(body)
-            self.server.reported.set()
-        self.send_error(404)
-
-    def log_message(self, *_: Any) -> None:
-        pass

@@ -176,9 +176,8 @@ class Preview:
         folders = tuple(os.path.join(path, "") for path in paths if path and not os.path.isfile(path))
         if not folders:
             return paths
-        named = (
-            os.path.join(self._course.root, *name.split("/")) for name in (*site.addresses, *site.sought)
-        )
+        root = self._course.root
+        named = (os.path.join(root, *name.split("/")) for name in (*site.addresses, *site.sought))
         used = (*named, *site.static, *site.file_users, *self._background.used(), *self._code.paths())
         return paths | {path for path in used if path.startswith(folders)}
 
