@@ -1,7 +1,7 @@
 """The MkDocs plugin: lessons run in the background while their pages are read."""
 
 import logging
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -20,7 +20,6 @@ from gaai.errors import GaaiError, printable, raise_any, without_secrets
 from gaai.github_log import for_log
 from gaai.render.anchors import ids_in
 from gaai.runtime.libraries import compile_from_source
-from gaai.runtime.observing.fingerprints import Input
 from gaai.site import setup
 from gaai.site.building import patches
 from gaai.site.building.build import Purpose, SiteBuild, log
@@ -31,7 +30,7 @@ from gaai.site.building.page_files import add_sources, settle_files
 from gaai.site.building.progress import add_listing
 from gaai.site.building.site_page import SitePage
 from gaai.site.complaints import complaints
-from gaai.site.languages import Languages, translate_theme, with_marked_alternates
+from gaai.site.languages import Languages, translate_templates, translate_theme, with_marked_alternates
 from gaai.site.preview.banner import add_banner
 
 if TYPE_CHECKING:
@@ -209,12 +208,8 @@ class GaaiPlugin(BasePlugin):  # type: ignore[type-arg]
         """That of the language which is being built."""
         return self._build
 
-    def files_used_by(self, page: Page) -> Collection[Input]:
-        """What a page has drawn on besides its own file."""
-        entry = self._build.entry_of(page)
-        return entry.rendered.uses.files if entry else ()
-
     def _final_output(self, html: str, entry: SitePage | None) -> str:
+        html = translate_templates(html, self._build.language, self._publication.course)
         html = with_marked_alternates(html) if self.languages else html
         return self._build.screening.screened_output(html, entry)
 

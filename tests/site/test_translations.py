@@ -237,11 +237,20 @@ def test_a_label_with_a_wrong_blank_is_refused_at_its_line(course):
     assert re.search(r"mkdocs.yml:\d+: .*\{jour\} is not a blank", course.gaai("check").err)
 
 
+def test_the_words_of_materials_templates_follow_the_language(course):
+    course.configure({"theme": {"name": "material", "font": False, "language": "fr"}})
+    course.write("docs/index.md", "# Home\n\nMade with love.\n")
+    course.ok("build")
+    home = course.read("site/index.html")
+    assert "Créé avec" in home and "Made with love." in home
+    assert "<h1>404 - Page introuvable</h1>" in course.read("site/404.html")
+
+
 # What Markdown's extensions, the menu and the starter say. test_new_course_pages.py looks for them on a page.
 OTHERS_WORDS = {
     *"Note Abstract Info Tip Success Question Warning Failure Danger Bug Quote Home Lessons".split(),
     *("Permanent link", "Jump back to footnote {number} in the text", "Switch to dark", "Switch to light"),
-    UNTRANSLATED,
+    *("Made with", "404 - Not found", UNTRANSLATED),
 }
 
 NUMBERED_KINDS = {

@@ -181,3 +181,5 @@
 "This chart could not be drawn.": "No se ha podido dibujar este gráfico."
 "Widget": "Widget"
 "This widget shows its saved state. It needs a Jupyter kernel to react.": "Este widget muestra su estado guardado. Necesita un núcleo de Jupyter para reaccionar."
+"Made with": "Hecho con"
+"404 - Not found": "404 - Página no encontrada"

@@ -181,3 +181,5 @@
 "This chart could not be drawn.": "Ce graphique n'a pas pu être tracé."
 "Widget": "Widget"
 "This widget shows its saved state. It needs a Jupyter kernel to react.": "Ce widget montre son état enregistré. Il lui faut un noyau Jupyter pour réagir."
+"Made with": "Créé avec"
+"404 - Not found": "404 - Page introuvable"
