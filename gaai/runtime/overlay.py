@@ -4,6 +4,7 @@ import ctypes
 import importlib.machinery
 import os
 import sys
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -84,6 +85,12 @@ def _keep_bytecode() -> None:
     loader.set_data = set_data
 
 
+@cache
+def libc() -> ctypes.CDLL:
+    """The system's C library."""
+    return ctypes.CDLL(None, use_errno=True)
+
+
 def _call(name: str, *arguments: object) -> None:
-    if getattr(ctypes.CDLL(None, use_errno=True), name)(*arguments):
+    if getattr(libc(), name)(*arguments):
         raise OSError(ctypes.get_errno(), name)

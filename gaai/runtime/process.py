@@ -4,8 +4,10 @@ Everything printed goes down one pipe, cut into segments by a mark. The journal,
 says which segments belong to which step, and outlives a crash.
 """
 
+import ast
 import atexit
 import filecmp
+import gc
 import io
 import itertools
 import os
@@ -16,17 +18,19 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import NoReturn
 
 from gaai.errors import Mistake
 from gaai.runtime import pinned, services
 from gaai.runtime.blame import Blame
-from gaai.runtime.events import Ended, Event, Failed, Warned
+from gaai.runtime.events import Ended, Event, Failed, Finished, Rules, Started, Warned
 from gaai.runtime.executor import Step, execute
 from gaai.runtime.job import JOURNAL_FULL, NO_OVERLAY, Job, Order
 from gaai.runtime.languages.cells import Cells
 from gaai.runtime.languages.table import language_of
+from gaai.runtime.observing.fingerprints import fingerprint
 from gaai.runtime.observing.observer import Observer
 from gaai.runtime.outputs.display import adapt_libraries
 from gaai.runtime.outputs.links import files_named
@@ -68,16 +72,27 @@ class _FileJournal:
             output.write(data)
 
 
+@cache
+def prepare() -> Observer:
+    """Do what is the same for all lessons. A worker calls this before it forks, to spare each of them."""
+    observer = Observer()
+    # The first use of each of these sets up what later ones share.
+    compile(ast.parse("a = 1"), "", "exec")
+    fingerprint("content", __file__)
+    pickle.dumps([Started("", "", 0, 0, Rules()), Finished((0, 0), {}, [], [], [], []), Ended()])
+    gc.freeze()  # a collection would touch, and so copy, all the memory that a fork shares
+    return observer
+
+
 def main(order: Order, control: socket.socket | None = None) -> NoReturn:
     """Run a lesson, with its output on descriptors 1 and 2, and exit."""
-    job, journal = order.job, _FileJournal(order)
+    job, journal, observer = order.job, _FileJournal(order), prepare()
     try:
         if not job.workspace.copied_at:
             lay_over(job.workspace)
     except OSError:
         os._exit(NO_OVERLAY)
     os.chdir(job.private(job.folder))
-    observer = Observer(job)
     sys.argv = [job.runner or job.page]
     beside = (job.runner_file or job.root / job.page).parent
     sys.path[:0] = [str(job.private(beside)), str(job.private(job.root))]
@@ -94,7 +109,7 @@ def main(order: Order, control: socket.socket | None = None) -> NoReturn:
     if job.seed is not None:
         seed_generators(job.seed)
     pauser = Pauser(order, control, journal, journal.number, observer)
-    observer.start()
+    observer.start(job)
     blame = Blame(job)
 
     def pause(done: int) -> Job:

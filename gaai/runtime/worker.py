@@ -15,88 +15,164 @@ import subprocess
 import sys
 import threading
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection
 from contextlib import suppress
 
 from gaai.runtime import process
 from gaai.runtime.job import NOT_RESUMED, Exit, Order
+from gaai.runtime.overlay import libc
 from gaai.runtime.states.obstacles import children
 
+if sys.platform == "linux":
+    import fcntl
+
 _PR_SET_CHILD_SUBREAPER = 36
-_GRACE = 2.0
+_GRACE, _MOMENT = 2.0, 0.05
+_PIPE_BYTES = 2**18
 _states: dict[int, socket.socket] = {}  # by process id. Each ends when its socket closes, so also at a kill.
 
 
-class _Child:
-    """A lesson's process, in a process group of its own."""
+class _Child(ABC):
+    """A lesson's process, in a process group of its own, and what it has printed."""
 
-    def __init__(
-        self,
-        order: Order,
-        source: int,
-        output: int,
-        control: socket.socket | None,
-        given: socket.socket | None,
-    ) -> None:
+    pid: int
+
+    def __init__(self, order: Order) -> None:
         self.status: int | None = None
-        self._spawned: subprocess.Popen[bytes] | None = None
-        description = order.journal.with_suffix(".order")
-        if sys.platform == "linux" and order.plan.resume and given:
-            description.write_bytes(pickle.dumps(order))
+        self.printed, self._limit = bytearray(), order.job.max_output
+        self._source, sink = os.pipe()
+        self._start(order, sink)
+        os.close(sink)
+
+    @abstractmethod
+    def _start(self, order: Order, output: int) -> None: ...
+
+    @abstractmethod
+    def wait(self) -> bool:
+        """Give it a moment to end, and say whether it still runs."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Take the rest of its output, and end all that it has left running."""
+
+    def stop(self) -> None:
+        """End the lesson, after a chance to clean up, and then the rest of its group."""
+        if sys.platform == "win32":
+            if self.status is None:
+                subprocess.run(["taskkill", "/T", "/F", "/PID", str(self.pid)], capture_output=True)
+        elif self.pid:
+            if self.status is None:
+                os.kill(self.pid, signal.SIGINT)
+                deadline = time.monotonic() + _GRACE
+                while self.wait() and time.monotonic() < deadline:
+                    pass
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self.pid, signal.SIGKILL)
+            while self.status is None:
+                self.wait()
+
+    def _collect(self) -> None:
+        with suppress(BlockingIOError):
+            while len(self.printed) <= self._limit and (chunk := os.read(self._source, 65536)):
+                self.printed += chunk
+
+
+class _Spawned(_Child):
+    """A new Python. A thread reads its output, since Windows can't wait for a pipe with a time limit."""
+
+    def _start(self, order: Order, output: int) -> None:
+        line = [sys.executable, "-P", "-m", "gaai.runtime.process", _written(order)]
+        self._process = subprocess.Popen(
+            line, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True
+        )
+        self.pid, self._collector = self._process.pid, threading.Thread(target=self._collect, daemon=True)
+        self._collector.start()
+
+    def wait(self) -> bool:
+        self._collector.join(_MOMENT)
+        if not self._collector.is_alive():
+            time.sleep(0.0005)
+        self.status = self._process.poll()
+        return self.status is None
+
+    def close(self) -> None:
+        _end_orphans()
+        self._collector.join(_GRACE)
+        if not self._collector.is_alive():
+            os.close(self._source)
+
+
+class _Forked(_Child):
+    """A copy of the worker or of a state. Its end wakes the worker, while its output waits in the pipe."""
+
+    def _start(self, order: Order, output: int) -> None:
+        assert sys.platform == "linux"
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])  # so that it stays pending for `wait`
+        with suppress(OSError):
+            fcntl.fcntl(output, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+        os.set_blocking(self._source, False)
+        self._control, self._is_talkative, given = None, False, None
+        if order.plan.may_pause:
+            self._control, given = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        if order.plan.resume and given:
             try:
                 state = _states[order.plan.resume]
-                socket.send_fds(state, [bytes(description)], [output, given.fileno()])
+                socket.send_fds(state, [os.fsencode(_written(order))], [output, given.fileno()])
                 self.pid = int(state.recv(20))
             except (KeyError, OSError, ValueError):  # something has killed the state
                 self.pid, self.status = 0, NOT_RESUMED
-        elif sys.platform == "linux" and order.fork:
-            self.pid = os.fork()
-            if self.pid == 0:
-                try:
-                    os.setsid()
-                    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-                    os.dup2(output, 1)
-                    os.dup2(output, 2)
-                    os.close(source)
-                    os.close(output)
-                    for each in filter(None, (control, *_states.values())):
-                        each.close()
-                    process.main(order, given)
-                finally:
-                    os._exit(1)
         else:
-            description.write_bytes(pickle.dumps(order))
-            line = [sys.executable, "-P", "-m", "gaai.runtime.process", str(description)]
-            self._spawned = subprocess.Popen(
-                line, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True
-            )
-            self.pid = self._spawned.pid
+            self.pid = self._fork(order, output, given)
+        if given:
+            given.close()
 
-    def running(self) -> bool:
-        if self._spawned:
-            self.status = self._spawned.poll()
-        elif self.status is None and sys.platform == "linux":
+    def _fork(self, order: Order, output: int, given: socket.socket | None) -> int:
+        assert sys.platform == "linux"
+        process.prepare()
+        if pid := os.fork():
+            return pid
+        try:
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGCHLD])
+            os.setsid()
+            os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+            os.dup2(output, 1)
+            os.dup2(output, 2)
+            os.close(self._source)
+            os.close(output)
+            for each in filter(None, (self._control, *_states.values())):
+                each.close()
+            process.main(order, given)
+        finally:
+            os._exit(1)
+
+    def wait(self) -> bool:
+        assert sys.platform == "linux"
+        if self.status is None:
+            signal.sigtimedwait([signal.SIGCHLD], 0.001 if self._is_talkative else _MOMENT)
+            before = len(self.printed)
+            self._collect()
+            self._is_talkative = len(self.printed) - before > 1000  # a full pipe would hold it up
             pid, status = os.waitpid(self.pid, os.WNOHANG)
             self.status = os.waitstatus_to_exitcode(status) if pid else None
         return self.status is None
 
-    def stop(self) -> None:
-        """End the lesson, after a chance to clean up, and then the rest of its group."""
-        if not self.pid:
-            return
-        if sys.platform == "win32":
-            if self.running():
-                subprocess.run(["taskkill", "/T", "/F", "/PID", str(self.pid)], capture_output=True)
-            return
-        if self.running():
-            os.kill(self.pid, signal.SIGINT)
-            deadline = time.monotonic() + _GRACE
-            while self.running() and time.monotonic() < deadline:
-                time.sleep(0.01)
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self.pid, signal.SIGKILL)
-        while self.running():
-            time.sleep(0.01)
+    def close(self) -> None:
+        assert sys.platform == "linux"
+        if self._control:  # take the states that it has left behind
+            self._control.setblocking(False)
+            with self._control, suppress(OSError):
+                while (message := socket.recv_fds(self._control, 20, 1))[0]:
+                    _states[int(message[0])] = socket.socket(fileno=message[1][0])
+        _end_orphans()
+        self._collect()
+        os.close(self._source)
+
+
+def _written(order: Order) -> str:
+    path = order.journal.with_suffix(".order")
+    path.write_bytes(pickle.dumps(order))
+    return str(path)
 
 
 def _end_orphans() -> None:
@@ -113,16 +189,6 @@ def _end_orphans() -> None:
                 os.waitpid(pid, 0)
 
 
-def _hold_states(control: socket.socket) -> None:
-    """Take the states that a lesson has left behind."""
-    if sys.platform != "linux":
-        return
-    control.setblocking(False)
-    with control, suppress(OSError):
-        while (message := socket.recv_fds(control, 20, 1))[0]:
-            _states[int(message[0])] = socket.socket(fileno=message[1][0])
-
-
 def _keep_only(held: Collection[int]) -> None:
     for pid in _states.keys() - held:
         _states.pop(pid).close()
@@ -131,47 +197,23 @@ def _keep_only(held: Collection[int]) -> None:
 
 def _run(order: Order, parent: int, answer: Callable[[object], None]) -> Exit:
     job, plan = order.job, order.plan
-    source, sink = os.pipe()
-    may_pause = sys.platform == "linux" and order.fork and plan.may_pause
-    control, given = socket.socketpair(type=socket.SOCK_SEQPACKET) if may_pause else (None, None)
-    child = _Child(order, source, sink, control, given)
-    os.close(sink)
-    if given:
-        given.close()
-    printed, sent = bytearray(), 0
-
-    def collect() -> None:
-        while len(printed) <= job.max_output and (chunk := os.read(source, 65536)):
-            printed.extend(chunk)
-
-    collector = threading.Thread(target=collect, daemon=True)
-    collector.start()
-    deadline, seconds, late = time.monotonic() + job.timeout, plan.seconds, False
+    child = _Forked(order) if sys.platform == "linux" and order.fork else _Spawned(order)
+    deadline, seconds, late, sent = time.monotonic() + job.timeout, plan.seconds, False, 0
     try:
-        while child.running() and len(printed) <= job.max_output and os.getppid() == parent:
+        while child.wait() and len(child.printed) <= job.max_output and os.getppid() == parent:
             if seconds and order.attempt_began.exists():
                 deadline, seconds = time.monotonic() + seconds, None
             if (late := time.monotonic() > deadline) or order.cancelled.exists():
                 break
-            collector.join(0.05)
-            if not collector.is_alive():
-                time.sleep(0.0005)
             if plan.is_watched:
-                answer(news := bytes(printed[sent:]))
+                answer(news := bytes(child.printed[sent:]))
                 sent += len(news)
     finally:
         child.stop()
-        if control:
-            _hold_states(control)
-        _end_orphans()
-    collector.join(_GRACE)
-    if not collector.is_alive():
-        os.close(source)
-    return Exit(
-        child.status,
-        "max_output" if len(printed) > job.max_output else "timeout" if late else None,
-        bytes(printed),
-    )
+        child.close()
+    if len(child.printed) > job.max_output:
+        return Exit(child.status, "max_output", bytes(child.printed))
+    return Exit(child.status, "timeout" if late else None, bytes(child.printed))
 
 
 def main() -> None:
@@ -179,10 +221,7 @@ def main() -> None:
     parent = os.getppid()
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background shell job starts with it ignored
     if sys.platform == "linux":
-        with suppress(ImportError, OSError):
-            import ctypes
-
-            ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+        libc().prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     with (
         suppress(KeyboardInterrupt, BrokenPipeError, FileNotFoundError, EOFError),
         io.BufferedWriter(io.FileIO(1, "w", closefd=False)) as answers,

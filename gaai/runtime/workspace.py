@@ -41,25 +41,26 @@ class Workspace:
         return any(_lies_in(path, str(folder)) for folder in self.folders)
 
 
-def remove(path: Path) -> None:
+def remove(path: str | Path) -> None:
     """Delete a file or a folder if it is there, also one that a lesson has made read-only."""
     found = status(path)
     if found and stat.S_ISDIR(found.st_mode):
-        path.chmod(0o700)
-        for inner in path.iterdir():
-            remove(inner)
-        path.rmdir()
+        if found.st_mode & 0o700 != 0o700:
+            os.chmod(path, 0o700)
+        for name in os.listdir(path):
+            remove(os.path.join(path, name))
+        os.rmdir(path)
     elif found:
         # Only Windows asks for this. A hard link shares its permissions with the author's file.
-        if os.name == "nt" and not path.is_symlink():
-            path.chmod(0o700)
-        path.unlink()
+        if os.name == "nt" and not os.path.islink(path):
+            os.chmod(path, 0o700)
+        os.unlink(path)
 
 
-def status(path: Path) -> os.stat_result | None:
+def status(path: str | Path) -> os.stat_result | None:
     """That of a link itself; None if there is nothing to see."""
     try:
-        return path.lstat()
+        return os.lstat(path)
     except (FileNotFoundError, NotADirectoryError, PermissionError):
         return None
 

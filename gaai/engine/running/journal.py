@@ -4,6 +4,7 @@ import re
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -24,6 +25,7 @@ from gaai.runtime.redrawing import settled
 from gaai.runtime.workspace import Workspace
 
 Clean = Callable[[Any], Any]
+_without_folders = lru_cache(without_folders)  # most lessons ask for the same
 
 
 @dataclass(frozen=True)
@@ -106,8 +108,8 @@ def _cleaner(job: Job, log: RunLog, masks: Sequence[Mask]) -> Clean:
         if log.workspace.copied_at
     ]
     masked, observed = masking([*copies, *masks]), log.ended and log.ended.observed
-    temporary = observed.temporary if observed else []
-    placeless = without_folders(job.root, job.checkout.folder if job.checkout else None, temporary)
+    temporary = tuple(observed.temporary) if observed else ()
+    placeless = _without_folders(job.root, job.checkout.folder if job.checkout else None, temporary)
     code = "\n".join(cell.source for cell in job.cells)
     if job.runner_file and job.runner_file.is_file():
         code += "\n" + job.runner_file.read_text("utf-8", errors="replace")

@@ -112,7 +112,8 @@ class LessonRunner:
         variables = sealed(os.environ, secrets=settings.secrets, variables=settings.variables)
         self._variables = variables = variables | dict(environment or {})
         self._privacy = privacy_of(course)
-        self._cache = None if is_real or environment or checkout or until else Cache(course, variables)
+        is_like_a_build = not (is_real or environment or checkout or until)
+        self._cache = Cache(course, variables, follow_saves=follow_saves) if is_like_a_build else None
         self._process_identity: object = course.root, variables, self._checkout and self._checkout.identity
         self.resumers: Resumers = (
             before.resumers

@@ -4,12 +4,12 @@ import os
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 from gaai.credentials import is_secret
 from gaai.engine.results import Result
 from gaai.runtime.libraries import is_authors
-from gaai.runtime.observing.fingerprints import opened_files
 
 _FIXED = {
     "PYTHONHASHSEED": "0",
@@ -83,6 +83,12 @@ def with_advice(result: Result, given: Collection[str]) -> Result:
 
 
 def _modules_code(result: Result) -> str:
-    paths = opened_files(result.observed.inputs)
-    own = (Path(path) for path in paths if path.endswith((".py", ".sh")) and is_authors(path))
-    return "".join(path.read_text("utf-8", "replace") for path in own if path.is_file())
+    inputs = result.observed.inputs.items()
+    return "".join(_code_in(path, digest) for (kind, path), digest in inputs if kind == "content")
+
+
+@lru_cache
+def _code_in(path: str, digest: str) -> str:
+    """Lessons share their modules, so each version of one is read once."""
+    is_code = path.endswith((".py", ".sh")) and is_authors(path) and os.path.isfile(path)
+    return Path(path).read_text("utf-8", "replace") if is_code else ""

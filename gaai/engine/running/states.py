@@ -141,9 +141,10 @@ class Resumer:
         self._stack.close()
 
     def _take_place(self) -> tuple[Worker, Path]:
-        scratch, worker = self._workspaces.take_scratch(self._stack), self._workers.take()
+        scratch = self._workspaces.take()
+        self._stack.callback(self._workspaces.give_back, scratch)
+        worker = self._workers.take()
         self._stack.callback(self._workers.give_back, worker)
-        remove(scratch / "states")  # left by a kill
         return worker, scratch
 
     def _resume(self, worker: Worker, job: Job, plan: Plan, heard: Heard) -> RunLog:
@@ -243,6 +244,7 @@ class Resumers:
         for name in list(self._kept):
             self.forget(name)
         self.workers.close()
+        self._workspaces.close()
 
     def _trim(self) -> None:
         """End the states of the lessons that ran longest ago, until the rest are within the limits."""

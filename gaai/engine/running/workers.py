@@ -3,6 +3,7 @@
 import os
 import pickle
 import queue
+import shutil
 import signal
 import subprocess
 import sys
@@ -37,6 +38,7 @@ class Worker:
 
     def __init__(self, environment: Mapping[str, str], fork: bool) -> None:
         self._fork, self._mark = fork, f"\0{os.urandom(8).hex()}\0"
+        self._folder = Path(tempfile.mkdtemp(prefix="gaai-"))
         # Its own session lets a worker outlive a killed engine long enough to stop its lesson.
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", "gaai.runtime.worker"],
@@ -50,9 +52,10 @@ class Worker:
         self, job: Job, plan: Plan, cancellation: Cancellation, heard: Callable[[RunLog], None]
     ) -> RunLog:
         """Run one lesson in a process of its own. If it is watched, `heard` gets the log as it grows."""
-        with tempfile.TemporaryDirectory(prefix="gaai-", ignore_cleanup_errors=True) as folder:
-            order = Order(job, Path(folder, "journal"), self._mark, self._fork, plan)
-            order.journal.touch()
+        order = Order(job, self._folder / "journal", self._mark, self._fork, plan)
+        self._folder.mkdir(0o700, exist_ok=True)  # the system may clear it away during a long preview
+        order.journal.touch()
+        try:
             printed, told, told_at = bytearray(), (0, 0), time.monotonic()
             for answer in self._ask(order):
                 if isinstance(answer, Exit):
@@ -67,6 +70,10 @@ class Worker:
                         with suppress(Exception):  # the whole log will meet the same error, and report it
                             heard(self._log(order, Exit(None, None, bytes(printed))))
                     told, told_at = extent, time.monotonic()
+        finally:
+            for path in self._folder.glob("*"):
+                with suppress(OSError):
+                    path.unlink()
         return RunLog([], [""], Exit(self.close()))
 
     def keep_only(self, states: tuple[int, ...]) -> None:
@@ -84,6 +91,7 @@ class Worker:
         """Let it end, and return its status."""
         with suppress(OSError), self.process:
             pass
+        shutil.rmtree(self._folder, ignore_errors=True)
         return self.process.wait()
 
     def _ask(self, message: object) -> Iterator[object]:

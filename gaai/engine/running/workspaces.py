@@ -1,10 +1,11 @@
 """Giving each run a workspace, so that what a lesson writes reaches neither the author nor another lesson."""
 
+import itertools
 import os
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -31,28 +32,46 @@ class Workspaces:
         self._tries_overlays = not os.environ.get("GAAI_COPY")
         self._found: tuple[Folders, Folders] | None = None
         self._in_sync: dict[Path, tuple[int, Workspace]] = {}  # each with the time of its last sync
+        self._unlock: dict[Path, Callable[[], None]] = {}
+        self._idle: list[Path] = []
 
-    def take_scratch(self, stack: ExitStack) -> Path:
-        """The first folder that no other run has, in this command or another. `stack` gives it back."""
+    def take(self) -> Path:
+        """The first folder that no other run has, in this command or another."""
         from filelock import FileLock
 
-        number = 1
-        while True:
-            # A preview gives a folder back in another thread than the one that took it.
-            lock = FileLock(self._parent / f"{number}.lock", blocking=False, thread_local=False)
+        with suppress(IndexError):
+            return self._idle.pop()
+        for number in itertools.count(1):
+            scratch = self._parent / str(number)
+            # A folder may be given back in another thread than the one that took it.
+            lock = FileLock(scratch.with_suffix(".lock"), blocking=False, thread_local=False)
             with suppress(TimeoutError):
-                stack.enter_context(lock)
-                return self._parent / str(number)
-            number += 1
+                lock.acquire()
+                break
+        self._unlock[scratch] = lock.release
+        for name in ("overlay", "states"):  # left by a kill
+            remove(scratch / name)
+        return scratch
+
+    def give_back(self, scratch: Path) -> None:
+        """A command keeps it for its next lesson. A preview is idle for long, and so lets others have it."""
+        if self._follow_saves:
+            self._unlock.pop(scratch)()
+        else:
+            self._idle.append(scratch)
+
+    def close(self) -> None:
+        """Let other commands have the folders."""
+        while self._idle:
+            self._unlock.pop(self._idle.pop())()
 
     def run(self, job: Job, run: Run, scratch: Path) -> RunLog:
-        """Run a job in a folder that `take_scratch` has given."""
+        """Run a job in a folder that `take` has given."""
         if self._found is None or self._follow_saves:
             self._found = _protected(self._course.root)
         folders, covered = self._found
         if covered and self._tries_overlays:
             workspace = Workspace(covered, scratch / "overlay")
-            remove(workspace.scratch)  # left by a kill
             workspace.scratch.mkdir(parents=True)
             try:
                 log = run(replace(job, workspace=workspace))

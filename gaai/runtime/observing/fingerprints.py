@@ -59,7 +59,7 @@ def _state(kind: Kind, path: str) -> str:
         case "stamp":  # a file too large to read each time; no tool can set the time of its last change back
             return f"{_status(path)} {os.stat(path).st_ctime_ns}"
         case "module":  # a place where an import looked, and the files there that could be the module
-            return " ".join(ending for ending in _MODULE_ENDINGS if os.path.exists(path + ending))
+            return " ".join(ending for ending in _MODULE_ENDINGS if os.access(path + ending, os.F_OK))
         case "names":  # a folder that was listed
             with os.scandir(path) as entries:
                 return _digest(f"{entry.name} {entry.is_dir()}" for entry in entries)

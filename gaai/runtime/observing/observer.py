@@ -52,8 +52,9 @@ _CHANGES = {
 class Observer:
     """Gathers each input with the fingerprint that the author's file had just before its first use."""
 
-    def __init__(self, job: Job) -> None:
-        self.job = job  # a resumed run brings a new one
+    job: Job  # a resumed run brings a new one
+
+    def __init__(self) -> None:
         self._inputs: dict[Input, str] = {}
         self._written: set[str] = set()
         self._variables: set[str] = set()  # "*" stands for all
@@ -63,27 +64,14 @@ class Observer:
         self._opened: dict[str | None, bool] = {}  # whether each file was only ever appended to
         self._has_connected = False
         self._state = threading.local()
+        self._state.busy = True  # until the start
+        self._add_hooks()
 
-    def start(self) -> None:
+    def start(self, job: Job) -> None:
         """Observe this process from now on."""
-        sys.addaudithook(self._audit)
-        sys.meta_path.insert(0, self)
-        for name in ("stat", "lstat", "access", "readlink"):
-            self._wrap(os, name, self._looked_for)
-        for name in ("exists", "lexists", "isfile", "isdir", "islink"):  # these bypass os.stat on Windows
-            self._wrap(os.path, name, self._looked_for)
-        # From 3.13, pathlib's glob holds some of these from before they were wrapped.
-        for holder in (each for each in vars(glob).values() if isinstance(each, type)):
-            for name, wrapped in (("lstat", os.lstat), ("lexists", os.path.lexists)):
-                if isinstance(vars(holder).get(name), staticmethod):
-                    setattr(holder, name, staticmethod(wrapped))
-        environment = type(os.environ)
-        self._wrap(environment, "__getitem__", lambda _, name: self._variables.add(os.fsdecode(name)))
-        self._wrap(environment, "__iter__", lambda _: self._variables.add("*"))
-        if spawner := sys.modules.get("_posixsubprocess"):  # multiprocessing calls it with no audit event
-            self._wrap(spawner, "fork_exec", lambda *_: setattr(self, "_escaped", True))
-        compile_from_source()
-        for pattern in self.job.inputs or ():
+        self.job, self._state.busy = job, False
+        self._variables.clear()
+        for pattern in job.inputs or ():
             self.note("matches", pattern)
 
     def report(self) -> Observed:
@@ -120,8 +108,7 @@ class Observer:
 
     def note(self, kind: Kind, path: object) -> None:
         """Record an input, unless it is Python's own, whose version is in the cache's key."""
-        full = _absolute(path)
-        if full is None or getattr(self._state, "busy", False):
+        if getattr(self._state, "busy", False) or (full := _absolute(path)) is None:
             return
         if full.startswith(INSTALLED):
             kind = "status" if kind == "content" else kind  # large libraries are too slow to hash
@@ -139,6 +126,25 @@ class Observer:
         for folder in path or sys.path:
             if not is_library(os.path.join(folder, "")):
                 self.note("module", os.path.join(folder, name.rpartition(".")[2]))
+
+    def _add_hooks(self) -> None:
+        sys.addaudithook(self._audit)
+        sys.meta_path.insert(0, self)
+        for name in ("stat", "lstat", "access", "readlink"):
+            self._wrap(os, name, self._looked_for)
+        for name in ("exists", "lexists", "isfile", "isdir", "islink"):  # these bypass os.stat on Windows
+            self._wrap(os.path, name, self._looked_for)
+        # From 3.13, pathlib's glob holds some of these from before they were wrapped.
+        for holder in (each for each in vars(glob).values() if isinstance(each, type)):
+            for name, wrapped in (("lstat", os.lstat), ("lexists", os.path.lexists)):
+                if isinstance(vars(holder).get(name), staticmethod):
+                    setattr(holder, name, staticmethod(wrapped))
+        environment = type(os.environ)
+        self._wrap(environment, "__getitem__", lambda _, name: self._variables.add(os.fsdecode(name)))
+        self._wrap(environment, "__iter__", lambda _: self._variables.add("*"))
+        if spawner := sys.modules.get("_posixsubprocess"):  # multiprocessing calls it with no audit event
+            self._wrap(spawner, "fork_exec", lambda *_: setattr(self, "_escaped", True))
+        compile_from_source()
 
     def _fingerprint(self, used: Input) -> str:
         copied_at = self.job.workspace.copied_at
