@@ -24,9 +24,6 @@ from gaai.runtime.job import NOT_RESUMED, Exit, Order
 from gaai.runtime.overlay import libc
 from gaai.runtime.states.obstacles import children
 
-if sys.platform == "linux":
-    import fcntl
-
 _PR_SET_CHILD_SUBREAPER = 36
 _GRACE, _MOMENT = 2.0, 0.05
 _PIPE_BYTES = 2**18
@@ -103,70 +100,69 @@ class _Spawned(_Child):
             os.close(self._source)
 
 
-class _Forked(_Child):
-    """A copy of the worker or of a state. Its end wakes the worker, while its output waits in the pipe."""
+if sys.platform == "linux":
+    import fcntl
 
-    def _start(self, order: Order, output: int) -> None:
-        assert sys.platform == "linux"
-        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])  # so that it stays pending for `wait`
-        with suppress(OSError):
-            fcntl.fcntl(output, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
-        os.set_blocking(self._source, False)
-        self._control, self._is_talkative, given = None, False, None
-        if order.plan.may_pause:
-            self._control, given = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        if order.plan.resume and given:
+    class _Forked(_Child):
+        """A copy of the worker or of a state. Its end wakes the worker; its output waits in the pipe."""
+
+        def _start(self, order: Order, output: int) -> None:
+            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])  # so it stays pending for `wait`
+            with suppress(OSError):
+                fcntl.fcntl(output, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+            os.set_blocking(self._source, False)
+            self._control, self._is_talkative, given = None, False, None
+            if order.plan.may_pause:
+                self._control, given = socket.socketpair(type=socket.SOCK_SEQPACKET)
+            if order.plan.resume and given:
+                try:
+                    state = _states[order.plan.resume]
+                    socket.send_fds(state, [os.fsencode(_written(order))], [output, given.fileno()])
+                    self.pid = int(state.recv(20))
+                except (KeyError, OSError, ValueError):  # something has killed the state
+                    self.pid, self.status = 0, NOT_RESUMED
+            else:
+                self.pid = self._fork(order, output, given)
+            if given:
+                given.close()
+
+        def _fork(self, order: Order, output: int, given: socket.socket | None) -> int:
+            process.prepare()
+            if pid := os.fork():
+                return pid
             try:
-                state = _states[order.plan.resume]
-                socket.send_fds(state, [os.fsencode(_written(order))], [output, given.fileno()])
-                self.pid = int(state.recv(20))
-            except (KeyError, OSError, ValueError):  # something has killed the state
-                self.pid, self.status = 0, NOT_RESUMED
-        else:
-            self.pid = self._fork(order, output, given)
-        if given:
-            given.close()
+                signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGCHLD])
+                os.setsid()
+                os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+                os.dup2(output, 1)
+                os.dup2(output, 2)
+                os.close(self._source)
+                os.close(output)
+                for each in filter(None, (self._control, *_states.values())):
+                    each.close()
+                process.main(order, given)
+            finally:
+                os._exit(1)
 
-    def _fork(self, order: Order, output: int, given: socket.socket | None) -> int:
-        assert sys.platform == "linux"
-        process.prepare()
-        if pid := os.fork():
-            return pid
-        try:
-            signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGCHLD])
-            os.setsid()
-            os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-            os.dup2(output, 1)
-            os.dup2(output, 2)
-            os.close(self._source)
-            os.close(output)
-            for each in filter(None, (self._control, *_states.values())):
-                each.close()
-            process.main(order, given)
-        finally:
-            os._exit(1)
+        def wait(self) -> bool:
+            if self.status is None:
+                signal.sigtimedwait([signal.SIGCHLD], 0.001 if self._is_talkative else _MOMENT)
+                before = len(self.printed)
+                self._collect()
+                self._is_talkative = len(self.printed) - before > 1000  # a full pipe would hold it up
+                pid, status = os.waitpid(self.pid, os.WNOHANG)
+                self.status = os.waitstatus_to_exitcode(status) if pid else None
+            return self.status is None
 
-    def wait(self) -> bool:
-        assert sys.platform == "linux"
-        if self.status is None:
-            signal.sigtimedwait([signal.SIGCHLD], 0.001 if self._is_talkative else _MOMENT)
-            before = len(self.printed)
+        def close(self) -> None:
+            if self._control:  # take the states that it has left behind
+                self._control.setblocking(False)
+                with self._control, suppress(OSError):
+                    while (message := socket.recv_fds(self._control, 20, 1))[0]:
+                        _states[int(message[0])] = socket.socket(fileno=message[1][0])
+            _end_orphans()
             self._collect()
-            self._is_talkative = len(self.printed) - before > 1000  # a full pipe would hold it up
-            pid, status = os.waitpid(self.pid, os.WNOHANG)
-            self.status = os.waitstatus_to_exitcode(status) if pid else None
-        return self.status is None
-
-    def close(self) -> None:
-        assert sys.platform == "linux"
-        if self._control:  # take the states that it has left behind
-            self._control.setblocking(False)
-            with self._control, suppress(OSError):
-                while (message := socket.recv_fds(self._control, 20, 1))[0]:
-                    _states[int(message[0])] = socket.socket(fileno=message[1][0])
-        _end_orphans()
-        self._collect()
-        os.close(self._source)
+            os.close(self._source)
 
 
 def _written(order: Order) -> str:
@@ -197,7 +193,10 @@ def _keep_only(held: Collection[int]) -> None:
 
 def _run(order: Order, parent: int, answer: Callable[[object], None]) -> Exit:
     job, plan = order.job, order.plan
-    child = _Forked(order) if sys.platform == "linux" and order.fork else _Spawned(order)
+    if sys.platform == "linux" and order.fork:
+        child: _Child = _Forked(order)
+    else:
+        child = _Spawned(order)
     deadline, seconds, late, sent = time.monotonic() + job.timeout, plan.seconds, False, 0
     try:
         while child.wait() and len(child.printed) <= job.max_output and os.getppid() == parent:

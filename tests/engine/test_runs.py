@@ -165,6 +165,13 @@ def test_a_failure_names_its_line_and_shows_no_frame_but_the_authors(course, bod
     assert all("a.py" in line for line in problem.detail.split("\n") if line.startswith("  File"))
 
 
+def test_the_output_limit_names_the_step_that_passed_it_though_later_ones_have_run(course):
+    course.configure(max_output=1000)
+    course.cells("".join(f"~~~python run\nprint('x' * {count})\n~~~\n" for count in (600, 601, 1)))
+    result = course.result()
+    assert (len(result.steps), [each.place for each in result.problems]) == (1, ["lessons/a.md:4"])
+
+
 def test_names_that_are_used_twice_are_refused(course):
     course.lesson("@step\ndef one(): return {'n': 1}\n@step\ndef two(): return {'n': 2}\n")
     assert "both return the figure n" in course.result().problems[0].message
@@ -240,3 +247,13 @@ def test_lessons_run_at_the_same_time(course):
         body = f"import os\nos.mkdir({own!r})\nwhile not os.path.exists({others!r}): pass"
         course.step(body, name=name, front="timeout: 60\n")
     assert course.ok("accept", "--jobs", "2").out.split() == ["a:", "accepted", "b:", "accepted"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+@pytest.mark.slow
+def test_no_signal_is_blocked_and_output_beyond_a_pipes_size_is_whole(course, either_way):
+    course.step(
+        "import signal; print(signal.pthread_sigmask(signal.SIG_BLOCK, [])); print('a b\\n' * 150_000)"
+    )
+    for _ in range(2):
+        assert course.result().outputs["one"].text == "set()\n" + "a b\n" * 150_000 + "\n"

@@ -2,10 +2,11 @@
 
 import re
 import tempfile
+from bisect import bisect
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, takewhile
 from typing import Any
 
 from gaai import terminal
@@ -46,7 +47,7 @@ class RunLog:
 def to_result(lesson: Lesson, job: Job, log: RunLog, masks: Sequence[Mask]) -> Result:
     """Assemble the steps, with the masks applied."""
     clean, cells = _cleaner(job, log, masks), {cell.name: cell for cell in job.cells}
-    events, segments = settled(log.events, log.segments)
+    events, segments = settled(_within_limit(job, log), log.segments)
     segments = [clean(re.sub(r"(?<!\r)\r+\n", "\n", segment)) for segment in segments]
     segments = [
         re.sub(r"<(cell-[\w-]+)>", lambda found: "<cell>" if found[1] in cells else found[0], segment)
@@ -98,6 +99,15 @@ def so_far(lesson: Lesson, job: Job, log: RunLog, masks: Sequence[Mask]) -> Resu
     steps = to_result(lesson, job, replace(log, events=[*log.events[:end], ended]), masks).steps
     started = next((event for event in log.events[end:] if isinstance(event, Started)), None)
     return Result(lesson, steps, observed=ended.observed, running=True, running_step=started)
+
+
+def _within_limit(job: Job, log: RunLog) -> list[Event]:
+    """A run goes on for a moment after it has printed too much. Its events end in the step that did."""
+    if log.exit.limit != "max_output":
+        return log.events
+    sizes = list(accumulate(len(segment.encode()) for segment in log.segments))
+    last = min(bisect(sizes, job.max_output), len(sizes) - 1)
+    return list(takewhile(lambda event: not isinstance(event, Finished) or event.span[1] <= last, log.events))
 
 
 def _cleaner(job: Job, log: RunLog, masks: Sequence[Mask]) -> Clean:

@@ -22,6 +22,8 @@ from gaai.runtime.states import obstacles
 from gaai.runtime.states.obstacles import Obstacle
 from gaai.runtime.states.saved_files import SavedFiles, written_in
 
+_NO_FORK = "this system can't copy a process safely"
+
 
 class Pauser:
     """Make it before any of the lesson's code runs. Each state goes to the worker through `control`.
@@ -80,7 +82,7 @@ class Pauser:
         """Leave a state behind. This returns once in this process, and once in each run that is resumed."""
         job, observer = self._order.job, self._observer
         if sys.platform != "linux" or self._control is None:
-            raise Obstacle("this system can't copy a process safely")
+            raise Obstacle(_NO_FORK)
         if observer.knows_a_service():
             raise Obstacle("the lesson has used a service, which starts anew for each run")
         obstacles.prepare_for_fork(self._states)
@@ -116,7 +118,8 @@ class Pauser:
 
     def _wait(self, waiting: socket.socket) -> Order:
         """Be a state until the worker lets go of it or dies. Each order returns in a new copy."""
-        assert sys.platform == "linux" and self._control
+        if sys.platform != "linux" or self._control is None:
+            raise Obstacle(_NO_FORK)
         channels = 1, 2, self._control.fileno(), self._journal_number
         nowhere = os.open(os.devnull, os.O_WRONLY)
         for number in channels:  # or their readers would wait for more
