@@ -348,3 +348,19 @@ def test_the_files_and_folders_that_macros_and_cog_read_are_followed(course):
         course.write("data/two", "")
         server.shows("one two", "/")
         server.settle()
+
+
+def test_an_edited_hook_is_loaded_and_started_again(course):
+    hook = """
+        def on_startup(command, dirty):
+            global started
+            started = command
+        def on_page_markdown(markdown, **_):
+            return f"{markdown}First {started}"
+    """
+    course.write("docs/hook.py", hook)
+    course.configure({"hooks": ["docs/hook.py"]})
+    with serving(course) as server:
+        server.shows("First serve", "/")
+        course.edit("docs/hook.py", "First", "Second")
+        server.shows("Second serve", "/")

@@ -11,6 +11,7 @@ from mkdocs.config.defaults import MkDocsConfig
 
 from gaai.runtime.libraries import is_authors, is_library
 from gaai.runtime.observing.fingerprints import Input, Kind
+from gaai.site.building import patches
 
 _KINDS: dict[str, Kind] = {
     "open": "content",
@@ -26,14 +27,23 @@ class AuthorsCode:
     def __init__(self) -> None:
         self._loaded_before = set(sys.modules)
         self._modules: set[str] = set()  # their files
+        self._hooks: set[object] | None = None  # those that have had their on_startup
         self._inputs: dict[Input, str] = {}
         self._written: set[str] = set()  # following these would build for ever
         sys.addaudithook(self._audit)
 
+    def start_hooks(self, config: MkDocsConfig) -> None:
+        """A build begins. MkDocs has started the hooks of the first one alone."""
+        hooks = config["hooks"].values()
+        for hook in hooks:
+            if self._hooks is not None and hook not in self._hooks and hasattr(hook, "on_startup"):
+                hook.on_startup(command="serve", dirty=False)
+        self._hooks = set(hooks)
+
     def note_modules(self, config: MkDocsConfig, root: Path) -> None:
         """A build has ended. The macros' module counts even if it doesn't exist yet."""
         modules = [sys.modules[name] for name in set(sys.modules) - self._loaded_before]
-        self._modules = set(filter(None, map(_authors_file, [*modules, *config["hooks"].values()])))
+        self._modules |= set(filter(None, map(_authors_file, [*modules, *config["hooks"].values()])))
         if macros := config.plugins.get("macros"):
             name = macros.config["module_name"]
             self._modules |= {str(root / f"{name}.py"), str(root / name / "__init__.py")}
@@ -55,7 +65,9 @@ class AuthorsCode:
         near += [Input("names", folder) for _, path in near for folder in (path, os.path.dirname(path))]
         changed = {each for each in near if each in self._inputs and each.fingerprint() != self._inputs[each]}
         self._inputs |= {each: each.fingerprint() for each in changed}
-        return bool(changed or self._modules.intersection(paths))
+        if is_edited := not self._modules.isdisjoint(paths):
+            patches.forget_hooks()
+        return is_edited or bool(changed)
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event not in _KINDS or isinstance(arguments[0], int) or not _is_for_author(sys._getframe().f_back):

@@ -78,6 +78,7 @@ class Preview:
         if not self._unfinished_builds:  # or else this is one more language
             self._course = course = load_course(Path.cwd(), config_file=Path(config.config_file_path))
             self._watcher.watch_course(course)
+            self._code.start_hooks(config)
             if self._site:
                 config.site_dir = tempfile.mkdtemp(dir=self._folders.name)
             self._background.follow(course, self._in_view())
