@@ -80,6 +80,19 @@ def get(server, path):
     return body
 
 
+def test_a_forgotten_hook_is_loaded_again(course):
+    course.write("hook.py", "")
+    course.configure({"hooks": ["hook.py"], "plugins": []})
+
+    def hook():
+        return load_config(str(course.root / "mkdocs.yml"))["hooks"]["hook.py"]
+
+    first = hook()
+    assert hook() is first
+    patches.forget_hooks()
+    assert hook() is not first
+
+
 def test_every_patch_is_tried_here():
     public = [
         name

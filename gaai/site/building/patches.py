@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 import jinja2
 import mkdocs.commands.build
+import mkdocs.config.config_options
 import mkdocs.structure.pages
 from markdown import Extension, Markdown
 from mkdocs.config.defaults import MkDocsConfig
@@ -127,6 +128,11 @@ def write_page(
 
 
 # MkDocs's files and configuration
+
+
+def forget_hooks() -> None:
+    """MkDocs loads a hook once in a process, and would go on running it as it was before a save."""
+    mkdocs.config.config_options.Hooks._load_hook.cache_clear()
 
 
 def mark_as_modified(file: File) -> None:
