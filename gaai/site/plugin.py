@@ -115,7 +115,7 @@ class GaaiPlugin(BasePlugin):  # type: ignore[type-arg]
         if self.languages:
             self.languages.settle_nav(nav, config)
         translate_theme(nav, config, self._publication.course)
-        self._build.nav, self._build.nav_complaints = nav, list(self._build.nav_complaints)
+        self._build.take_nav(nav, files)
 
     @event_priority(60)  # before the macros plugin and mkdocs-static-i18n
     def _begin_page(self, markdown: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:

@@ -25,7 +25,7 @@ NOT_TO_BE_ASSIGNED = {
     *("builder", "error_handler", "current_language", "from_string", "import_local_module", "title"),
 }
 NOT_TO_BE_TOUCHED = {"__class__", "__dict__", "search_index"}
-PUBLIC = {"_replace", "_asdict", "_getframe"}  # the standard library documents these
+PUBLIC = {"_replace", "_asdict", "_getframe", "_exit"}  # the standard library documents these
 
 
 def is_private(name):

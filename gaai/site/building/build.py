@@ -97,6 +97,12 @@ class SiteBuild:
         self._fingerprint = functools.cache(Input.fingerprint)
         self._state: BuildState | None = None
 
+    def take_nav(self, nav: Navigation, files: Files) -> None:
+        """The navigation is settled, and the pages are about to be read."""
+        self.nav, self.nav_complaints = nav, list(self.nav_complaints)
+        if self._cache:
+            self.theming.compile_early(nav, files, self.publication.course)
+
     def entry_of(self, page: Page) -> SitePage | None:
         """None for a page that a plugin has made without reading it."""
         return self._by_uri.get(page.file.src_uri)
@@ -153,6 +159,8 @@ class SiteBuild:
         self.theming.prepare(env, self.publication.course)
         if self.is_predictable:
             self.theming.reuse_pages(env, self.nav, files)
+            if not self._purpose.previewing:
+                self.theming.share_out(env, self.nav, files)
         self._state = BuildState(self.config) if self._purpose.previewing else None
 
     def resume(self) -> None:

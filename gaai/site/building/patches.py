@@ -113,6 +113,18 @@ def populate_page(page: Page, config: MkDocsConfig, files: Files) -> None:
     mkdocs.commands.build._populate_page(page, config, files)
 
 
+def themed_page(
+    page: Page, config: MkDocsConfig, documents: Sequence[File], nav: Navigation, env: jinja2.Environment
+) -> str:
+    """What the theme makes of a page. MkDocs offers that only together with writing the file."""
+    config._current_page, page.active = page, True
+    context = mkdocs.commands.build.get_context(nav, documents, config, page)
+    template = env.get_template(page.meta.get("template", "main.html"))
+    html = template.render(config.plugins.on_page_context(context, page=page, config=config, nav=nav))
+    config._current_page, page.active = None, False
+    return html
+
+
 def write_page(
     page: Page, config: MkDocsConfig, documents: Sequence[File], nav: Navigation, env: jinja2.Environment
 ) -> None:

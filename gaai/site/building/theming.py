@@ -3,10 +3,12 @@
 import copy
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import jinja2
 from markupsafe import Markup, escape
+from mkdocs.commands.build import get_context
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import Files
 from mkdocs.structure.nav import Navigation
@@ -14,9 +16,12 @@ from mkdocs.structure.pages import Page
 
 from gaai.engine import Course
 from gaai.site.building import patches
+from gaai.site.building.forking import WorkAhead
 from gaai.site.building.memory import Packed
 from gaai.site.building.page_cache import PageCache, RenderedPage, navigation_digest
 from gaai.site.building.site_page import SitePage
+
+_PAGES_WORTH_A_PROCESS = 25
 
 
 class Theming:
@@ -26,12 +31,19 @@ class Theming:
         self._config, self._pages, self._cache = config, pages, cache
         self._search = patches.search_index(config)
         self._navigation = ""  # its digest; without one, no page is reused with its theme
+        self._ahead = WorkAhead[Packed[str]]({}, 1)
         self.postpones_indexing = False  # after a save in a preview, until a browser asks for the index
+
+    def compile_early(self, nav: Navigation, files: Files, course: Course) -> None:
+        """Compile most of Material while the lessons run, by making its simplest page once."""
+        if not self._config.theme.custom_dir and not any(course.root.glob(".gaai/templates/*")):
+            _keep_compiled(env := self._config.theme.get_env(), course)
+            with suppress(Exception):  # no page has its title yet; a real fault shows in the real rendering
+                env.get_template("404.html").render(get_context(nav, files, self._config))
 
     def prepare(self, env: jinja2.Environment, course: Course) -> None:
         """What every site needs, whether or not its pages can be reused."""
-        with suppress(OSError):  # the theme has many templates to compile
-            env.bytecode_cache = jinja2.FileSystemBytecodeCache(str(course.scratch("templates")))
+        _keep_compiled(env, course)
         # Themes strip the tags of a title for the page's head, which undoes its escapes.
         env.filters["striptags"] = lambda html: escape(Markup(html).striptags())
         patches.skip_needless_mermaid2(self._config)
@@ -44,6 +56,20 @@ class Theming:
         )
         if self._search:
             patches.replace_indexing(self._search, self._add_to_index)
+
+    def share_out(self, env: jinja2.Environment, nav: Navigation, files: Files) -> None:
+        """Have other processors theme and store some of the pages, while MkDocs starts with the first."""
+        documents = files.documentation_pages()
+
+        def themed(page: Page) -> Packed[str]:
+            return Packed(patches.themed_page(page, self._config, documents, nav, env))
+
+        tasks = {
+            name: partial(themed, entry.page)
+            for name, entry in self._pages.items()
+            if self._navigation and not self._is_themed(entry.rendered)
+        }
+        self._ahead = WorkAhead(tasks, _PAGES_WORTH_A_PROCESS)
 
     def index_early(self, entry: SitePage) -> None:
         """Index a page now, while other lessons are still running."""
@@ -70,7 +96,9 @@ class Theming:
         if entry is None:
             return jinja2.Template.render(template, context)
         rendered = entry.rendered
-        if rendered.html and self._is_themed(rendered):
+        if themed := self._ahead.result(entry.page.file.src_uri):
+            html, entry.needs_storing = themed.unpack(), False
+        elif rendered.html and self._is_themed(rendered):
             html = rendered.html.unpack()
         else:
             if entry.reused and self._navigation and not entry.has_banner:
@@ -83,3 +111,8 @@ class Theming:
         if self._navigation:  # Material's own templates show no other page's content
             entry.page.content = ""
         return html
+
+
+def _keep_compiled(env: jinja2.Environment, course: Course) -> None:
+    with suppress(OSError):  # the course may be read-only
+        env.bytecode_cache = jinja2.FileSystemBytecodeCache(str(course.scratch("templates")))
