@@ -1,5 +1,6 @@
 """The macros that link to source code, or show it: cite, excerpt and source."""
 
+import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -84,7 +85,7 @@ class Citing:
         citations = self._publication.citations
         citation = self._publication.cite(anchor, self._page, running_line())
         place = citation.place
-        self._uses.note(citations.checkout.folder / place.path, "stamp")
+        self._uses.note(os.path.join(citations.checkout.folder, place.path), "stamp")
         self._uses.unverified |= {anchor} & citations.unverified
         return citation, self._publication.permalink(place.path, place.first, place.last)
 

@@ -14,12 +14,13 @@ from gaai.errors import Mistake
 from gaai.pages.cells import by_role, cell_markdown, last_caption, with_label
 from gaai.pages.cog_blocks import CogBlocks
 from gaai.pages.foreign import with_foreign_cells_as_code
+from gaai.pages.lines import calling_line
 from gaai.pages.literals import hide_literals, reveal, with_formulas_as
 from gaai.pages.macros import PageMacros
 from gaai.pages.parts import PartsPage
 from gaai.pages.quizzes import Quizzes
 from gaai.pages.stash import BLOCK, TOKEN
-from gaai.pages.templates import MEND, current_page
+from gaai.pages.templates import MEND, current_page, delimiters, render
 from gaai.pages.values import as_text, has_values, with_tokens, with_values_as_tex
 
 _PADDING = "\ufdd1\n"  # holds a line's number for Jinja's errors, and is then dropped
@@ -89,14 +90,7 @@ class Expansion:
     def run_jinja(self, markdown: str, variables: Mapping[str, Any], *, first_line: int | None = None) -> str:
         """Expand the macros outside code. A mistake is reported, and leaves the text as it was."""
         environment, macros = self._environment, self.macros
-        if not any(
-            start in markdown
-            for start in (
-                environment.variable_start_string,
-                environment.block_start_string,
-                environment.comment_start_string,
-            )
-        ):
+        if not any(start in markdown for start in delimiters(environment)):
             return markdown
         # An author's own `source` or `progress` comes before gaai's.
         names = {**variables, **macros.names}
@@ -116,7 +110,7 @@ class Expansion:
         macros.stale_lines.clear()
         try:
             source = _PADDING * ((first_line or self._first_line) - 1) + hide_literals(markdown, is_known)
-            markdown = environment.from_string(source).render(names)
+            markdown = render(environment, source, names)
         except jinja2.TemplateSyntaxError as error:
             macros.break_off(
                 Mistake(error.message or "bad syntax", file=error.filename, line=error.lineno, mend=MEND),
@@ -128,9 +122,11 @@ class Expansion:
                 for each in traceback.extract_tb(error.__traceback__)
                 if each.filename == "<template>"
             ]
+            line = calling_line.get() or (lines[-1] if lines else 1)
             kind = "" if isinstance(error, jinja2.UndefinedError) else f"{type(error).__name__}: "
-            macros.break_off(Mistake(f"{kind}{error}", mend=MEND), lines[-1] if lines else 1, cause=error)
+            macros.break_off(Mistake(f"{kind}{error}", mend=MEND), line, cause=error)
         finally:
+            calling_line.set(None)
             current_page.reset(before)
         markdown = _PADDED.sub("", reveal(markdown))
         return self._with_marked_title(markdown, written, is_title=first_line is not None)

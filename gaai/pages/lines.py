@@ -2,6 +2,10 @@
 
 import inspect
 import re
+from contextvars import ContextVar
+
+# That of a call which runs without having been compiled, and so has no frame of its own.
+calling_line: ContextVar[int | None] = ContextVar("calling_line", default=None)
 
 
 def cog_line(filename: str, line: int) -> int | None:
@@ -12,6 +16,8 @@ def cog_line(filename: str, line: int) -> int | None:
 
 def running_line() -> int | None:
     """None if neither of them has called."""
+    if line := calling_line.get():
+        return line
     frame = inspect.currentframe()
     while frame:
         template = frame.f_globals.get("__jinja_template__")

@@ -40,7 +40,10 @@ def pieces(markdown: str) -> Iterator[tuple[Kind, str]]:
         for line in [*whole_lines(chunk.text), ""]:
             is_code = indents.is_code(line)
             if run and (is_code != kind or not line or (not kind and not line.strip())):
-                yield from [("indented", run)] if kind else _inline(run)
+                if kind:
+                    yield "indented", run
+                else:
+                    yield from _inline(run)
                 run = ""
             kind, run = is_code, run + line
 

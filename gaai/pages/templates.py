@@ -2,7 +2,7 @@
 
 import functools
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextvars import ContextVar
 from typing import Any
 
@@ -13,6 +13,7 @@ from jinja2.runtime import Context
 from markupsafe import Markup
 
 from gaai.errors import Mistake
+from gaai.pages import plain_calls
 from gaai.pages.macros import PageMacros
 from gaai.pages.values import Markdown, as_text, protected, texts_in, unmarked
 
@@ -52,6 +53,23 @@ def with_values_as_text(
     return copy
 
 
+def render(environment: jinja2.Environment, source: str, names: Mapping[str, Any]) -> str:
+    """Expand a page's text."""
+    calls = plain_calls.PlainCalls(_finalize)
+    if delimiters(environment) == delimiters(_PLAIN) and not environment.extensions:
+        source = calls.set_aside(source)
+    return environment.from_string(source).render({**names, plain_calls.NAME: calls})
+
+
+def delimiters(environment: jinja2.Environment) -> dict[str, str]:
+    """The end of each kind of tag, by its start."""
+    return {
+        environment.variable_start_string: environment.variable_end_string,
+        environment.block_start_string: environment.block_end_string,
+        environment.comment_start_string: environment.comment_end_string,
+    }
+
+
 def digest_of(value: object) -> str | None:
     """A variable's value, if that is plain data."""
     try:
@@ -84,7 +102,7 @@ class _NotingContext(Context):
     def resolve_or_missing(self, key: str) -> Any:
         value, page = super().resolve_or_missing(key), current_page.get()
         if (
-            key != "config"
+            key not in ("config", plain_calls.NAME)
             and value is not page.names.get(key)
             and not (key != "lipsum" and value is _PLAIN.globals.get(key))
         ):
