@@ -72,16 +72,11 @@ def lesson_progress(total: int) -> Iterator["Progress"]:
 
         yield log
         return
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, TextColumn, TimeElapsedColumn
-    from rich.progress import Progress as Bar
+    from rich import console, progress
 
-    columns = (
-        BarColumn(),
-        MofNCompleteColumn(),
-        TimeElapsedColumn(),
-        TextColumn("{task.description}", markup=False),
-    )
-    with Bar(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+    name = progress.TextColumn("{task.description}", markup=False)
+    columns = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeElapsedColumn(), name
+    screen = console.Console(stderr=True)
+    with progress.Progress(*columns, console=screen, transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("lessons", total=total)
         yield lambda result: bar.update(task, advance=1, description=printable(result.lesson.id))

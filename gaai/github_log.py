@@ -31,12 +31,8 @@ def guard_streams() -> None:
 
 def send_command(line: str) -> None:
     """Print a command that is gaai's own."""
-    sys.stdout.flush()
-    lines = getattr(sys.stdout, "buffer", None)
-    if isinstance(lines, _Lines):
-        lines.write_as_it_is(f"{line}\n".encode())
-    else:
-        print(line, flush=True)
+    is_guarded = isinstance(getattr(sys.stdout, "buffer", None), _Lines)
+    print(line, file=sys.__stdout__ if is_guarded else sys.stdout, flush=True)
 
 
 def _guarded(stream: TextIO) -> TextIO:
@@ -63,16 +59,12 @@ class _Lines(io.RawIOBase):
 
     def write(self, data: Any) -> int:
         whole, end, self._held = (self._held + bytes(data)).rpartition(b"\n")
-        self._write_guarded(whole + end)
+        self._pass_on(whole + end)
         return len(data)
 
-    def write_as_it_is(self, data: bytes) -> None:
-        self._target.write(data)
-        self._target.flush()
-
     def finish(self) -> None:
-        self._write_guarded(self._held)
-        self._held = b""
+        self._pass_on(self._held)
 
-    def _write_guarded(self, data: bytes) -> None:
-        self.write_as_it_is(for_log(data.decode(errors="surrogateescape")).encode(errors="surrogateescape"))
+    def _pass_on(self, data: bytes) -> None:
+        self._target.write(for_log(data.decode(errors="surrogateescape")).encode(errors="surrogateescape"))
+        self._target.flush()

@@ -22,9 +22,8 @@ def read_versioned(
     try:
         stored = json.loads(text)
     except (ValueError, RecursionError) as error:
-        raise damaged(
-            f"not valid JSON: {getattr(error, 'msg', error)}", getattr(error, "lineno", 1)
-        ) from None
+        reason = f"not valid JSON: {getattr(error, 'msg', error)}"
+        raise damaged(reason, getattr(error, "lineno", 1)) from None
     if not isinstance(stored, dict) or not isinstance(version := stored.get("version"), int):
         raise damaged("it lacks its version", 1)
     if version > newest:

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 _CONTROL = re.compile("[\r\b\x1b]")
 _CURSOR_UP = re.compile(r"\x1b\[[\d;]*[AFHJfd]|\x1b[M8c]")
+_MARKS = "bold", "italics", "underscore", "strikethrough", "reverse"
 
 
 @dataclass(frozen=True)
@@ -49,14 +50,9 @@ def runs(text: str) -> tuple[Run, ...]:
     for row in range(max([screen.cursor.y, *written]) + 1):
         cells = screen.buffer[row]
         end = max((column + 1 for column, cell in cells.items() if cell != screen.default_char), default=0)
-        for style, group in itertools.groupby(
-            (cells[column] for column in range(end)), lambda cell: cell._replace(data="")
-        ):
-            marks = tuple(
-                mark
-                for mark in ("bold", "italics", "underscore", "strikethrough", "reverse")
-                if getattr(style, mark)
-            )
+        used = (cells[column] for column in range(end))
+        for style, group in itertools.groupby(used, lambda cell: cell._replace(data="")):
+            marks = tuple(mark for mark in _MARKS if getattr(style, mark))
             shown.append(Run("".join(cell.data for cell in group), style.fg, style.bg, marks))
         shown.append(Run(untouched.get(row, "") + "\n"))
     return (*shown[:-1], Run(shown[-1].text[:-1]))

@@ -62,20 +62,14 @@ def _summary(problems: Sequence[GaaiError], room: int) -> Iterator[bytes]:
 
 
 def _annotation(problem: GaaiError, root: Path, workspace: Path) -> str:
-    place = {
-        "file": problem.file and shown_path(root / problem.file, workspace),
-        "line": problem.line,
-        "title": "gaai",
-    }
-    properties = ",".join(
-        f"{name}={_escaped(str(value)).replace(':', '%3A').replace(',', '%2C')}"
-        for name, value in place.items()
-        if value
-    )
-    body = "\n".join(
-        filter(None, [problem.message, problem.detail, problem.mend and f"To mend: {problem.mend}"])
-    )
-    return f"::error {properties}::{_escaped(body)}"
+    place = ""
+    if problem.file:
+        name = _escaped(shown_path(root / problem.file, workspace))
+        place += f"file={name.replace(':', '%3A').replace(',', '%2C')},"
+    if problem.line:
+        place += f"line={problem.line},"
+    parts = problem.message, problem.detail, problem.mend and f"To mend: {problem.mend}"
+    return f"::error {place}title=gaai::" + _escaped("\n".join(filter(None, parts)))
 
 
 def _escaped(text: str) -> str:

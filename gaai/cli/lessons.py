@@ -31,7 +31,7 @@ def run(
 ) -> None:
     """Run a lesson and print its output, as expected/ID.txt would hold it."""
     from gaai.engine import load_course, run_lessons
-    from gaai.engine.checking.expected import transcript
+    from gaai.engine.checking.transcript import write_transcript
 
     course = load_course(Path.cwd(), config_file=config_file)
     lessons = course.select([lesson])
@@ -40,20 +40,17 @@ def run(
         (result,) = run_lessons(course, lessons, until=step, **options)
     for text in [*result.notes, *map(str, changes)]:
         note(text)
+    texts = {each.name: each.output.text for each in result.steps}
     if step is None or result.blocked:
         raise_any([*result.problems, *result.skipped])
-        text = transcript(result)
+        text = write_transcript(texts)
     else:
-        raise_any(
-            [*result.problems, *(each.skipped for each in result.steps if each.skipped and each.name == step)]
-        )
-        if step not in result.outputs:
-            raise Mistake(
-                f"the lesson has no step {step}",
-                file=result.lesson.page,
-                mend=choose_from(step, result.outputs),
-            )
-        text = result.outputs[step].text
+        skipped = [each.skipped for each in result.steps if each.skipped and each.name == step]
+        raise_any([*result.problems, *skipped])
+        if step not in texts:
+            mend = choose_from(step, texts)
+            raise Mistake(f"the lesson has no step {step}", file=result.lesson.page, mend=mend)
+        text = texts[step]
     sys.stdout.buffer.write(text.encode())
     sys.stdout.flush()
 
@@ -108,11 +105,8 @@ def check(
                 with run_options(course, real, host_command, url, changes) as options:
                     options = {**options, "jobs": jobs, "confirm": repeat == 1}
                     rounds.append(run_lessons(course, lessons, progress=progress, **options))
-        runs = {results[0].lesson.id: results for results in zip(*rounds, strict=True)}
-        whole = not ids and index == 1
-        publication = Publication(
-            course, lessons, lambda each: compare_repeats(course, runs[each.id]), whole=whole
-        )
+        judged = {runs[0].lesson.id: compare_repeats(course, runs) for runs in zip(*rounds, strict=True)}
+        publication = Publication(course, lessons, lambda each: judged[each.id], whole=not ids and index == 1)
         publication.is_strict = strict
         check_pages(publication)
     except GaaiError as error:
@@ -122,11 +116,10 @@ def check(
     if not allow_missing:
         problems += [problem for result in publication.results for problem in skips.as_problems(result)]
     if require_citations and publication.unverified:
-        problems.append(
-            CannotRun(f"{count(publication.unverified, 'citation')} could not be verified", mend="gaai fetch")
-        )
+        citations = count(publication.unverified, "citation")
+        problems.append(CannotRun(f"{citations} could not be verified", mend="gaai fetch"))
     also, ran = "", [result for result in publication.results if not result.frozen]
-    sound = [each for each in ran if not publication.comparison(each.lesson).problems]
+    sound = [each for each in ran if not judged[each.lesson.id].problems]
     if mutants:
         from gaai.cli.mutants import advise
 
@@ -191,9 +184,8 @@ def accept(
             for _ in range(repeat)
         ]
     with exclusive(course.scratch() / "write.lock"):
-        now = load_course(
-            course.root, config_file=course.config_file
-        )  # another command may have come between
+        # Another command may have come between.
+        now = load_course(course.root, config_file=course.config_file)
         for result in rounds[0]:
             for text in result.notes:
                 note(text)
@@ -224,16 +216,13 @@ def _accept_place(course: "Course", place: str) -> None:
         say(text)
     raise_any(problems)
     if not told:
-        raise Mistake(
-            f"nothing is in doubt at {place}",
-            mend="name a place as `gaai check` gives it, or a lesson by its id",
-        )
+        mend = "name a place as `gaai check` gives it, or a lesson by its id"
+        raise Mistake(f"nothing is in doubt at {place}", mend=mend)
 
 
 def _shard(text: str) -> tuple[int, int]:
     found = re.fullmatch(r"(\d+)/(\d+)", text)
     if not found or not 1 <= int(found[1]) <= int(found[2]):
-        raise Mistake(
-            f"--shard {text} names no share", mend="write I/N with I from 1 to N, as in --shard 2/4"
-        )
+        mend = "write I/N with I from 1 to N, as in --shard 2/4"
+        raise Mistake(f"--shard {text} names no share", mend=mend)
     return int(found[1]), int(found[2])

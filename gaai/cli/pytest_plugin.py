@@ -25,16 +25,11 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     """`testpaths` names the folders of tests, and would leave the lessons out."""
     if config.getoption("gaai") and config.args_source is pytest.Config.ArgsSource.TESTPATHS:
-        course, searched = (
-            _course_of(config.invocation_params.dir),
-            [Path(each).resolve() for each in config.args],
-        )
-        pages = (
-            course.root / page for page in {*course.by_page, *(each.file or "" for each in course.problems)}
-        )
-        config.args += sorted(
-            str(page) for page in pages if page.is_file() and not any(map(page.is_relative_to, searched))
-        )
+        course = _course_of(config.invocation_params.dir)
+        searched = [Path(each).resolve() for each in config.args]
+        for page in sorted(course.root / each for each in _pages(course)):
+            if page.is_file() and not any(map(page.is_relative_to, searched)):
+                config.args.append(str(page))
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
@@ -42,9 +37,8 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
         from gaai.engine.source.config import NAMES
         from gaai.engine.source.readers.table import may_be_page
 
-        if may_be_page(file_path.name) and any(
-            (folder / name).is_file() for folder in file_path.parents for name in NAMES
-        ):
+        configurations = (folder / name for folder in file_path.parents for name in NAMES)
+        if may_be_page(file_path.name) and any(each.is_file() for each in configurations):
             return LessonPage.from_parent(parent, path=file_path)
     return None
 
@@ -53,11 +47,9 @@ class LessonPage(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         course = _course_of(self.path.parent)
         page = shown_path(self.path.resolve(), course.root)
-        if page in course.by_page or any(problem.file == page for problem in course.problems):
-            lesson = course.by_page.get(page)
-            yield LessonTest.from_parent(
-                self, name=lesson.id if lesson else self.path.stem, course=course, page=page
-            )
+        if page in _pages(course):
+            name = course.by_page[page].id if page in course.by_page else self.path.stem
+            yield LessonTest.from_parent(self, name=name, course=course, page=page)
 
 
 class LessonTest(pytest.Item):
@@ -79,14 +71,17 @@ class LessonTest(pytest.Item):
             pytest.skip(for_log(skipped[0].headline))
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
-        return (
-            for_log(str(excinfo.value))
-            if isinstance(excinfo.value, GaaiError)
-            else super().repr_failure(excinfo, style)
-        )
+        if isinstance(excinfo.value, GaaiError):
+            return for_log(str(excinfo.value))
+        return super().repr_failure(excinfo, style)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, f"lesson {self.name}"
+
+
+def _pages(course: "Course") -> set[str]:
+    """Those of its lessons, and those that can't be read."""
+    return {*course.by_page, *(problem.file for problem in course.problems if problem.file)}
 
 
 def _course_of(folder: Path) -> "Course":

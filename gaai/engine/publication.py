@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from functools import cached_property
-from typing import Any
+from functools import cache, cached_property, partial
 
 from gaai.engine import doubts, skips
 from gaai.engine.checking.drift import Comparison, orphan_drift
@@ -17,7 +16,6 @@ from gaai.engine.source.lessons import Lesson
 from gaai.errors import CannotRun, GaaiError, gathering, with_places
 from gaai.upstream.citations import Citation, Citations, permalink
 from gaai.upstream.lock import Anchor
-from gaai.upstream.passages import Paragraphs
 
 
 class Publication:
@@ -43,8 +41,9 @@ class Publication:
         self.broke_off = False  # whether some page could not be expanded to its end
         self._judge = judge
         self._outdated: dict[str, bool | None] = {}
-        self._paragraphs: dict[str, Paragraphs] = {}
-        self._given_citations = citations
+        self._paragraphs = cache(partial(doubts.paragraphs_of, course.root))
+        if citations:
+            self.citations = citations
         self._comparisons: dict[str, Comparison] = {}
         self._page_problems: dict[str, list[GaaiError]] = {}
         self.page_warnings: dict[str, list[GaaiError]] = {}
@@ -79,22 +78,21 @@ class Publication:
         reason = CannotRun(f"the lesson {name} has not run to its end")
         return [StepResult(step, lesson.page, 1, output, skipped=reason) for step, output in outputs.items()]
 
-    def figures(self, name: str) -> dict[str, Any]:
-        """The figures of those steps."""
-        return {key: value for step in self.steps_of(name) for key, value in step.output.figures.items()}
-
     def has_failed(self, page: str) -> bool:
         """Whether a page's lesson could not be read or has not run to its end."""
         if lesson := self.lesson_of(page):
             return bool((result := self.comparison(lesson).result).problems or result.running)
-        return any(problem.file in (page, self.course.original(page)) for problem in self.course.problems)
+        return bool(self._in_reading(page))
+
+    def _in_reading(self, page: str) -> list[GaaiError]:
+        return [each for each in self.course.problems if each.file in (page, self.course.original(page))]
 
     def renew(self, course: Course, page: str) -> None:
         """Forget what is known of one page, which a preview is about to show again."""
         self.course = course
         self._page_problems.pop(page, None)
         self.page_warnings.pop(page, None)
-        self._paragraphs.pop(page, None)
+        self._paragraphs.cache_clear()
         self._outdated.clear()
         self.notes.clear()
         if lesson := course.by_page.get(page):
@@ -103,8 +101,6 @@ class Publication:
 
     @cached_property
     def citations(self) -> Citations:
-        if self._given_citations:
-            return self._given_citations
         checkout = self.course.upstream and self.course.checkout()
         assert checkout
         return Citations(checkout)
@@ -114,9 +110,7 @@ class Publication:
         citations = self.citations
         noted = citations.checkout.lock.doubts
         if citations.locking or noted:
-            if page not in self._paragraphs:
-                self._paragraphs[page] = doubts.paragraphs_of(self.course.root, page)
-            use = doubts.Use(anchor, page, line, self._paragraphs[page])
+            use = doubts.Use(anchor, page, line, self._paragraphs(page))
             if citations.locking:
                 self.cited.append(use)
             elif anchor in citations.checkout.lock.citations:
@@ -166,11 +160,7 @@ class Publication:
     def problems_of(self, page: str) -> list[GaaiError]:
         """What a page's author should see on it."""
         lesson = self.lesson_of(page)
-        own = (
-            self.comparison(lesson).problems
-            if lesson
-            else [p for p in self.course.problems if p.file in (page, self.course.original(page))]
-        )
+        own = self.comparison(lesson).problems if lesson else self._in_reading(page)
         return [*own, *self._faults_of(page), *self._page_problems.get(page, [])]
 
     @property
@@ -189,11 +179,9 @@ class Publication:
     def is_outdated(self, page: str) -> bool | None:
         """Whether a translation's original has changed since it was translated; None if it is new."""
         if page not in self._outdated:
-            self._outdated[page] = False
+            self._outdated[page], translation = False, self.course.translations[page]
             with suppress(GaaiError):  # a file that can't be read is among the problems
-                self._outdated[page] = translations.is_outdated(
-                    self.course.root, self.course.translations[page]
-                )
+                self._outdated[page] = translations.is_outdated(self.course.root, translation)
         return self._outdated[page]
 
     @property
@@ -206,21 +194,14 @@ class Publication:
         notices = [*(note for result in self.results for note in result.notes), *self.notes]
         notices += [] if self.is_strict else [f"warning: {each}" for each in self.warnings]
         for result in self.results:
-            if result.live_files:
-                notices.append(
-                    f"{result.lesson.id}: published for its live cells: {listed(result.live_files)}"
-                )
+            if files := result.live_files:
+                notices.append(f"{result.lesson.id}: published for its live cells: {listed(files)}")
         for each in self._translations:
             if (is_outdated := self.is_outdated(each.page)) is None:
                 notices.append(f"{each.page} is a new translation: `gaai accept` notes what it translates")
             elif is_outdated:
                 notices.append(f"{each.page} warns its readers that {each.original} has changed")
-        if sentence := skips.not_run(self.results):
-            notices.append(sentence)
-        if sentence := skips.frozen(self.results):
-            notices.append(sentence)
-        if self.unverified:
-            notices.append(
-                f"{self.unverified} citations could not be verified: `gaai fetch` brings their files"
-            )
+        notices += skips.notices(self.results)
+        if number := self.unverified:
+            notices.append(f"{number} citations could not be verified: `gaai fetch` brings their files")
         return notices

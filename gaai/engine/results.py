@@ -53,6 +53,11 @@ class StepResult:
         """How a message names it."""
         return "this cell" if code_of(self.name) else f"step {self.name}"
 
+    def blamed(self, problem: GaaiError) -> GaaiError:
+        """The problem as this step's, and at its line unless it knows its own."""
+        problem.step = self.name
+        return problem.at(self.file, self.line)
+
     @property
     def provenance(self) -> list[str]:
         """What the page says of each recording that the output rests on."""

@@ -1,6 +1,6 @@
 """Saying what was not run, with each reason once."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from gaai.engine.results import Result
 from gaai.errors import GaaiError, Unavailable
@@ -17,48 +17,32 @@ def reasons(skips: Iterable[GaaiError]) -> list[str]:
     return list(found)
 
 
-def not_run(results: Sequence[Result]) -> str | None:
-    """One sentence on all the steps that were skipped, if any were."""
-    results = [result for result in results if not result.frozen]
-    lessons = [
-        f"{sum(bool(step.skipped) for step in result.steps)} of {len(result.steps)} in {result.lesson.id}"
-        for result in results
-        if result.skipped
-    ]
-    if not lessons:
-        return None
-    skips = [each for result in results for each in result.skipped]
-    mends = [mend for mend in dict.fromkeys(each.mend for each in skips) if mend]
-    return (
-        f"Some steps were not run again and come from expected/ ({_some(lessons, ', ')}), "
-        f"since {_some(reasons(skips), '; and ')}." + (f" To mend: {_some(mends, '; ')}" if mends else "")
-    )
+def notices(results: Sequence[Result]) -> Iterator[str]:
+    """One sentence on all the steps that were skipped, and one on all the frozen lessons."""
+    if partial := [result for result in results if result.skipped and not result.frozen]:
+        lessons = [
+            f"{sum(bool(step.skipped) for step in result.steps)} of {len(result.steps)} in {result.lesson.id}"
+            for result in partial
+        ]
+        skips = [each for result in partial for each in result.skipped]
+        mends = [mend for mend in dict.fromkeys(each.mend for each in skips) if mend]
+        yield (
+            f"Some steps were not run again and come from expected/ ({_some(lessons, ', ')}), "
+            f"since {_some(reasons(skips), '; and ')}." + (f" To mend: {_some(mends, '; ')}" if mends else "")
+        )
+    if frozen := [result.lesson for result in results if result.frozen]:
+        names = ", ".join(lesson.id for lesson in frozen)
+        yield f"Frozen, and so not run and not verified: {names}. `{frozen[0].command('check')}` runs one."
 
 
-def frozen(results: Sequence[Result]) -> str | None:
-    """One sentence on all the frozen lessons, if there are any."""
-    if not (lessons := [result.lesson for result in results if result.frozen]):
-        return None
-    names = ", ".join(lesson.id for lesson in lessons)
-    return f"Frozen, and so not run and not verified: {names}. `{lessons[0].command('check')}` runs one."
-
-
-def as_problems(result: Result) -> list[GaaiError]:
+def as_problems(result: Result) -> Iterator[GaaiError]:
     """A problem for each reason, at the first step that it kept from running."""
     groups: dict[str, list[GaaiError]] = {}
     for skip in [] if result.frozen else result.skipped:
         groups.setdefault(LACKS if _reason(skip).startswith(LACKS) else _reason(skip), []).append(skip)
-    return [
-        Unavailable(
-            f"{1 + len(rest)} steps did not run: {reasons([first, *rest])[0]}",
-            file=first.file,
-            line=first.line,
-            mend=first.mend,
-        )
-        if rest
-        else first
-        for first, *rest in groups.values()
-    ]
+    for group in groups.values():
+        first, message = group[0], f"{len(group)} steps did not run: {reasons(group)[0]}"
+        yield Unavailable(message, file=first.file, line=first.line, mend=first.mend) if group[1:] else first
 
 
 def _reason(skip: GaaiError) -> str:

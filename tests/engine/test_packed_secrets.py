@@ -83,3 +83,10 @@ def test_a_pdf_is_searched_as_prose_and_again_once_anything_has_changed(course, 
     assert places(course, "a.pdf", pdf(key)) == []
     monkeypatch.setenv("SHOP_TOKEN", key)
     assert privacy_of(load_course(course.root)).in_file(course.root / "a.pdf")
+
+
+def test_a_member_that_cannot_be_read_spares_no_other(course):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("broken.bz2", b"BZh, and no more")
+        archive.writestr("app.ini", b"password = horse-9x\n" * 9)
+    assert places(course, "kit.zip", buffer.getvalue())[0] == ("kit.zip/app.ini", 1)

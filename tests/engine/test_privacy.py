@@ -75,6 +75,8 @@ def test_the_home_folder_is_shortened_unless_the_lesson_spells_it(course, monkey
         monkeypatch.setenv(name, str(home := tmp_path / "someone"))
     course.cells(cell("import pathlib; print(pathlib.Path.home())"))
     assert course.result().steps[0].output.text == "~\n"
+    course.cells(cell(r'import pathlib; print(f"\x1b[32m{pathlib.Path.home()}")'))
+    assert course.result().steps[0].output.text == "\x1b[32m~\n"
     course.cells(cell(f'print(r"{home}")'))
     assert "someone" in course.result().steps[0].output.text
 

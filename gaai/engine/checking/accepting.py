@@ -2,13 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 
-from gaai.engine.checking import expected, private_outputs
+from gaai.engine.checking import expected
 from gaai.engine.checking.flakiness import flaky, may_draw, varying_steps
+from gaai.engine.checking.privacy import privacy_of
 from gaai.engine.results import Result
 from gaai.engine.source.course import Course
 from gaai.engine.source.lessons import Lesson
-from gaai.errors import GaaiError, gathering, raise_any
-from gaai.files import shown_path
+from gaai.errors import CannotRun, GaaiError, gathering, raise_any
+from gaai.files import read_text, shown_path, write_if_changed
+
+_IGNORE_FILE = f"{expected.FOLDER}/.gitignore"
+# The list ignores itself, since the names of private lessons are private too.
+_IGNORE_HEADER = "# Written by `gaai accept`.\n/.gitignore\n"
 
 
 def accept_outputs(
@@ -20,46 +25,55 @@ def accept_outputs(
     """
     orphans = expected.orphans(course)
     for runs in zip(*rounds, strict=True):
+        result, name, told = runs[0], runs[0].lesson.id, list[str]()
         with gathering(problems):
-            for result in runs:
-                raise_any([*result.problems, *result.skipped])
-            expected.refuse_if_outdated(runs[0], course)
+            for each in runs:
+                raise_any([*each.problems, *each.skipped])
+            _refuse_if_outdated(result, course)
             varying = varying_steps(runs) if len(runs) > 1 else None
-            is_private = private_outputs.ignore_like_page(course, runs[0].lesson)
-            done = expected.write_expected(course.root, runs[0], varying, orphans)
-            yield from _report(runs[0].lesson, done)
-            if done.varying and varying and may_draw(runs[0].lesson):
-                yield (
-                    f"{runs[0].lesson.id}: to have random numbers compared, write `seed: 0` under the gaai "
-                    "plugin, and run this again"
-                )
-            if runs[0].repeats:
-                noted = expected.read_expected(course.root, runs[0].lesson.id).varying
-                repeated = [runs[0], *runs[0].repeats]
-                for problem in flaky(repeated, varying_steps(repeated)):
-                    yield from () if problem.step in noted else [str(problem)]
-            if is_private and done.changed:
-                yield (
-                    f"{runs[0].lesson.id}: git ignores its page, so {private_outputs.FILE} lists its "
-                    "outputs; if anyone may read them, add them with `git add --force`"
-                )
+            is_private = _ignore_like_page(course, result.lesson)
+            changed = expected.accept(course.root, result, varying, orphans, told.append)
+            yield from told
+            if varying and may_draw(result.lesson):
+                seeding = "write `seed: 0` under the gaai plugin, and run this again"
+                yield f"{name}: to have random numbers compared, {seeding}"
+            if result.repeats:
+                noted, runs = expected.read_expected(course.root, name).varying, (result, *result.repeats)
+                yield from (str(each) for each in flaky(runs, varying_steps(runs)) if each.step not in noted)
+            if is_private and changed:
+                adding = "if anyone may read them, add them with `git add --force`"
+                yield f"{name}: git ignores its page, so {_IGNORE_FILE} lists its outputs; {adding}"
     for orphan in orphans if whole else []:
-        with gathering(problems):
-            expected.remove(orphan)
-            yield f"{shown_path(orphan, course.root)}: removed, since it has no lesson"
+        expected.remove(orphan)
+        yield f"{shown_path(orphan, course.root)}: removed, since it has no lesson"
 
 
-def _report(lesson: Lesson, done: expected.Acceptance) -> Iterator[str]:
-    what = "accepted" if done.changed else "unchanged, but for its code" if done.new_code else "unchanged"
-    yield f"{lesson.id}: {what}" + (f", with {_steps(done.varying)} noted as varying" if done.varying else "")
-    if done.lost_notes:
-        yield (
-            f"{lesson.id}: the code of {_steps(done.lost_notes)} noted as varying is new or gone, which "
-            f"ends the note; `{lesson.command('accept')} --repeat 3` notes what varies now"
-        )
-    for copy in done.copies:
-        yield f"{expected.FOLDER}/{copy.name}: keeps what stood in {copy.stem}, which was not gaai's work"
+def _refuse_if_outdated(result: Result, course: Course) -> None:
+    """Refuse a result whose code was edited while it ran: a later one may have been accepted meanwhile."""
+    lesson, now = result.lesson, course.lessons.get(result.lesson.id)
+    is_edited = any(
+        each.kind == "content"
+        and each.path.endswith(".py")
+        and each.path not in result.observed.written
+        and was != "FileNotFoundError"  # one of its commands has written it
+        and each.fingerprint() != was
+        for each, was in result.observed.inputs.items()
+    )
+    if is_edited or now is None or (now.cells, now.options) != (lesson.cells, lesson.options):
+        mend = f"`{lesson.command('accept')}` again"
+        raise CannotRun("this lesson was edited while it ran", file=lesson.page, line=1, mend=mend)
 
 
-def _steps(number: int) -> str:
-    return f"{number} step{'' if number == 1 else 's'}"
+def _ignore_like_page(course: Course, lesson: Lesson) -> bool:
+    """Have git ignore a lesson's files in expected/ just if it ignores its page. Return whether it does."""
+    file, name = course.root / _IGNORE_FILE, lesson.id.replace("[", r"\[")
+    entry = f"\n# git ignores the page of {lesson.id}.\n/{name}.txt\n/{name}.json\n/{name}/\n"
+    text = read_text(file, _IGNORE_FILE) if file.is_file() else _IGNORE_HEADER
+    is_private = privacy_of(course).is_ignored(course.root / lesson.page)
+    if is_private and entry not in text:
+        write_if_changed(file, text + entry)
+    elif not is_private and text == _IGNORE_HEADER + entry:
+        file.unlink()
+    elif not is_private and entry in text:
+        write_if_changed(file, text.replace(entry, ""))
+    return is_private

@@ -39,7 +39,7 @@ def unpacked(file: IO[bytes], name: str, depth: int = 0) -> Iterator[tuple[str, 
     elif start.startswith(b"PK\x03\x04") or (depth == 0 and zipfile.is_zipfile(file)):
         with zipfile.ZipFile(file) as zipped:
             for each in zipped.namelist():
-                with zipped.open(each) as member:
+                with suppress(*UNREADABLE), zipped.open(each) as member:  # the others may not be locked
                     yield from unpacked(member, f"{name}/{each}", depth + 1)
     else:
         if b"%PDF-" in start:

@@ -4,20 +4,19 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 
 from gaai.diffs import as_lines, diff
-from gaai.engine.checking.chart_lines import has_data_of_html
 from gaai.engine.checking.differences import differences
 from gaai.engine.checking.expected import FOLDER, Expected, is_whole, orphans, read_expected
 from gaai.engine.checking.matching import accepted_names
-from gaai.engine.checking.older_outputs import as_earlier_release, without_new_details
+from gaai.engine.checking.older_outputs import as_earlier_release, has_data_of_html, without_new_details
 from gaai.engine.checking.privacy import privacy_of
 from gaai.engine.checking.step_code import Code, code_of_steps
 from gaai.engine.results import NeverAccepted, Output, Result, StepResult
 from gaai.engine.source.cells import code_of
 from gaai.engine.source.course import Course
 from gaai.errors import Drift, GaaiError
-from gaai.files import shown_path
 from gaai.runtime.events import Picture
 
 _VOLATILE = re.compile(
@@ -65,14 +64,10 @@ def compare(course: Course, result: Result) -> Comparison:
 
 def orphan_drift(course: Course) -> list[GaaiError]:
     """A problem for each expected file that has no lesson."""
+    files = (f"{FOLDER}/{file.name}" for file in orphans(course))
     return [
-        Drift(
-            f"orphaned: no lesson has the id {file.stem}",
-            file=shown_path(file, course.root),
-            line=1,
-            mend="gaai accept",
-        )
-        for file in orphans(course)
+        Drift(f"orphaned: no lesson has the id {Path(file).stem}", file=file, line=1, mend="gaai accept")
+        for file in files
     ]
 
 
@@ -84,10 +79,8 @@ def _with_accepted_steps(result: Result, expected: Expected) -> Result:
         name for name in expected.outputs if lesson.options.runner and not code_of(name) and name not in lines
     ]
     lines = dict.fromkeys(runners, lesson.runner_line) | lines
-    return replace(
-        result,
-        steps=[StepResult(name, lesson.page, line, skipped=result.blocked) for name, line in lines.items()],
-    )
+    steps = [StepResult(name, lesson.page, line, skipped=result.blocked) for name, line in lines.items()]
+    return replace(result, steps=steps)
 
 
 @dataclass
@@ -156,7 +149,7 @@ class _Judge:
                 mend += f"; or delete {self._stem}.*, and the page does without the accepted outputs"
             elif reason.mend:
                 mend += f"; to run it here, {reason.mend}"
-            self.problems.append(_for_step(step, Drift(message, detail=reason.message, mend=mend), Output()))
+            self.problems.append(step.blamed(Drift(message, detail=reason.message, mend=mend)))
         self._edit_reported = True
         return Output(figures=accepted.figures)  # keep these, or each use of one would be a problem too
 
@@ -192,7 +185,6 @@ class _Judge:
 
 
 def _for_step(step: StepResult, problem: Drift, accepted: Output) -> GaaiError:
-    problem.step = step.name
     before, after = (
         [view.data for view in each.views if isinstance(view.data, Picture)]
         for each in (accepted, step.output)
@@ -203,7 +195,7 @@ def _for_step(step: StepResult, problem: Drift, accepted: Output) -> GaaiError:
         for picture in pictures
         if picture.content and not any(_is_alike(picture, other) for other in others)
     ]
-    return problem.at(step.file, step.line)
+    return step.blamed(problem)
 
 
 def _is_alike(one: Picture, other: Picture) -> bool:
@@ -215,14 +207,10 @@ def _orphaned_or_reordered(result: Result, expected: Expected, names: dict[str, 
     stem, used = f"{FOLDER}/{result.lesson.id}", set(names.values())
     for name, output in expected.outputs.items():
         if name not in used:
-            yield Drift(
-                "orphaned: the page no longer has this cell"
-                if code_of(name)
-                else f"orphaned: the lesson has no step {name}",
-                file=f"{stem}.txt" if name in expected.lines else f"{stem}.json",
-                line=expected.lines.get(name, 1),
-                detail=diff(output.text, ""),
-            )
+            gone = "the page no longer has this cell" if code_of(name) else f"the lesson has no step {name}"
+            problem = Drift(f"orphaned: {gone}", detail=diff(output.text, ""))
+            file = f"{stem}.txt" if name in expected.lines else f"{stem}.json"
+            yield problem.at(file, expected.lines.get(name, 1))
     before = [name for name in expected.lines if name in used]
     after = [names[step.name] for step in result.steps if names.get(step.name) in expected.lines]
     if before != after:

@@ -56,10 +56,8 @@ def varying_steps(runs: Sequence[Result]) -> dict[str, list[str]]:
 
 
 def _diffs(one: StepResult, other: StepResult, labels: tuple[str, str]) -> Iterator[str]:
-    rules = one.rules
-    for _, text in differences(
-        one.output, other.output, labels, tolerance=rules.tolerance, timed=rules.timed
-    ):
+    tolerance, timed = one.rules.tolerance, one.rules.timed
+    for _, text in differences(one.output, other.output, labels, tolerance=tolerance, timed=timed):
         yield text
     if one.provenance != other.provenance:
         yield diff(as_lines(one.provenance), as_lines(other.provenance), labels)
@@ -77,17 +75,12 @@ def compare_repeats(course: Course, runs: Sequence[Result]) -> Comparison:
     return replace(first, problems=[*flaky([first.result, *runs[1:]], varying), *steady])
 
 
-def flaky(runs: Sequence[Result], varying: dict[str, list[str]]) -> list[GaaiError]:
+def flaky(runs: Sequence[Result], varying: dict[str, list[str]]) -> Iterator[GaaiError]:
     """A problem for each of these steps, unless it is known to vary."""
-    problems: list[GaaiError] = []
     for step in (each for each in runs[0].steps if each.name in varying and each.rules.is_compared):
         message = f"flaky: {step.title} varies between the {len(runs)} runs"
         mend = _steadying(runs[0].lesson, step, len(runs))
-        problems.append(
-            Drift(message, detail="\n".join(varying[step.name][:5]), mend=mend).at(step.file, step.line)
-        )
-        problems[-1].step = step.name
-    return problems
+        yield step.blamed(Drift(message, detail="\n".join(varying[step.name][:5]), mend=mend))
 
 
 def compare_once(course: Course, result: Result) -> Comparison:

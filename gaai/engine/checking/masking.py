@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from gaai.engine.results import Output
 from gaai.engine.source.settings import Mask
 from gaai.runtime.events import Picture
 from gaai.runtime.libraries import INSTALLED, STANDARD
@@ -72,3 +73,9 @@ def rewritten(value: Any, rewrite: Rewrite, *, keys: bool = False) -> Any:
         plot, style = (lines and tuple(map(rewrite, lines)) for lines in (value.plot, value.style))
         return replace(value, alt=rewrite(value.alt), plot=plot, style=style)
     return value
+
+
+def rewritten_output(output: Output, rewrite: Rewrite) -> Output:
+    """An output, with each text in it rewritten."""
+    views = [replace(view, data=rewritten(view.data, rewrite, keys=True)) for view in output.views]
+    return Output(rewrite(output.text), rewritten(output.figures, rewrite, keys=True), views)

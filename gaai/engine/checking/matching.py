@@ -18,6 +18,8 @@ _SIGNS: tuple[Callable[[str, Output], Hashable], ...] = (
 
 def accepted_names(accepted: Mapping[str, Output], now: Mapping[str, Output]) -> dict[str, str]:
     """For each step that has one, the name under which its output was accepted."""
+    if list(accepted.items()) == list(now.items()):  # as for nearly every lesson of a build
+        return {name: name for name in now}
     names = {name: name for name in now if name in accepted and not code_of(name)}
     old, new = ([entry for entry in each.items() if code_of(entry[0])] for each in (accepted, now))
     return names | dict(_pairs(old, new, 0))
@@ -26,13 +28,11 @@ def accepted_names(accepted: Mapping[str, Output], now: Mapping[str, Output]) ->
 def _pairs(old: Sequence[_Entry], new: Sequence[_Entry], level: int) -> Iterator[tuple[str, str]]:
     if not (old and new and level < len(_SIGNS)):
         return
-    signs = ([_SIGNS[level](*entry) for entry in each] for each in (old, new))
-    for what, old_start, old_end, start, end in difflib.SequenceMatcher(
-        None, *signs, autojunk=False
-    ).get_opcodes():  # type: ignore[call-overload]
+    before, after = ([_SIGNS[level](*entry) for entry in each] for each in (old, new))
+    matcher = difflib.SequenceMatcher(None, before, after, autojunk=False)
+    for what, old_start, old_end, start, end in matcher.get_opcodes():
+        was, now = old[old_start:old_end], new[start:end]
         if what == "equal":
-            yield from (
-                (one[0], other[0]) for one, other in zip(new[start:end], old[old_start:old_end], strict=True)
-            )
+            yield from ((one[0], other[0]) for one, other in zip(now, was, strict=True))
         else:
-            yield from _pairs(old[old_start:old_end], new[start:end], level + 1)
+            yield from _pairs(was, now, level + 1)

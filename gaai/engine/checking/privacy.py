@@ -6,17 +6,17 @@ import os
 import re
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, cached_property, partial
+from functools import cache, cached_property, partial, reduce
 from itertools import chain
 from pathlib import Path
 
 from gaai import credentials, redaction, store
 from gaai.engine.checking.archives import PAGE, UNREADABLE, unpacked
 from gaai.engine.checking.expected import FOLDER as EXPECTED
-from gaai.engine.checking.masking import Rewrite, rewritten
+from gaai.engine.checking.masking import Rewrite, rewritten_output
 from gaai.engine.results import Output, Result, StepResult
 from gaai.engine.source.course import Course
 from gaai.engine.source.digests import short_digest
@@ -66,6 +66,7 @@ class Privacy:
         self.ignored = Ignored(course.root)
         self._ignored_in = cache(self._rules_of)
         self._searched = cache(self._search)
+        self._home, self._folders = os.path.join(os.path.expanduser("~"), ""), _own_folders()
         examples = list(settings.not_secret)
         for path in (self._root / each for each in examples.copy() if os.path.isfile(self._root / each)):
             examples += redaction.values_in(_as_text(path.read_bytes()), "settings")
@@ -80,18 +81,22 @@ class Privacy:
     def screened(self, result: Result) -> Result:
         """A result without secrets or the author's folders. A picture that shows a secret is refused."""
         secrets, kind = self._secrets_of(result), self.kind_of_page(result.lesson.page)
-        without_folders = _shortening(result.lesson, is_foreign=result.lesson.frozen)
+        whole = _whole_text([step.output for step in result.steps])
+        has_secrets = _found_in(whole, secrets, kind)
+        shortenings = self._shortenings(whole, result.lesson, is_foreign=result.lesson.frozen)
         steps, notes, problems = [], list(map(secrets.hide, result.notes)), []
         for step in result.steps:
-            output = _without_secrets(step.output, secrets, kind)
-            if output != step.output:
+            output = _without_secrets(step.output, secrets, kind) if has_secrets else step.output
+            if has_secrets and output != step.output:
                 place = f"{step.file}:{step.line}"
                 notes.append(f"{place}: a secret in the output of {step.title} is hidden; {_EXAMPLE}")
-            if refusals := list(_in_pictures(step, secrets)):
+            if problem := next(_in_pictures(step, secrets), None):
                 output = Output()
-            problems += refusals[:1]
+                problems.append(problem)
+            output = reduce(rewritten_output, shortenings, output)
             replays = tuple(replace(each, note=secrets.hide(each.note)) for each in step.replays)
-            steps.append(replace(step, output=without_folders(output), replays=replays))
+            is_same = output is step.output and not replays
+            steps.append(step if is_same else replace(step, output=output, replays=replays))
         for problem in (*result.problems, *result.skipped):
             problem.message, problem.detail = secrets.hide(problem.message), secrets.hide(problem.detail)
             problem.mend = secrets.hide(problem.mend)
@@ -104,10 +109,24 @@ class Privacy:
         if not others:
             return dict(accepted)
         secrets, kind = self._secrets_of(result), self.kind_of_page(result.lesson.page)
-        without_folders = _shortening(result.lesson)
+        shortenings = self._shortenings(_whole_text(others.values()), result.lesson)
         return dict(accepted) | {
-            name: without_folders(_without_secrets(output, secrets, kind)) for name, output in others.items()
+            name: reduce(rewritten_output, shortenings, _without_secrets(output, secrets, kind))
+            for name, output in others.items()
         }
+
+    def _shortenings(self, text: str, lesson: Lesson, *, is_foreign: bool = False) -> list[Rewrite]:
+        """For the author's folders in a text, unless the lesson spells them. Stored outputs are foreign."""
+        code = "\n".join(cell.source for cell in lesson.cells)
+        found: list[Rewrite] = [
+            partial(re.sub, path_pattern(folder), shown)
+            for folder, shown in self._folders.items()
+            if folder.rpartition("\\")[2] in text and folder not in code  # JSON doubles backslashes
+        ]
+        if is_foreign:
+            any_home = re.compile(_WHOLE_PATH.format(_ANY_HOME))
+            found.append(partial(any_home.sub, lambda home: home[0] if home[0] in code else "~"))
+        return found
 
     def kind_of_page(self, page: str, kind: Kind = "prose") -> Kind:
         """How a page and its outputs are searched. Under not_secret, what it computes is an example too."""
@@ -139,9 +158,7 @@ class Privacy:
     def is_ignored(self, path: Path) -> bool:
         """Whether git ignores a page or a quoted file, in the course or in the repository around it."""
         repository = (each for each in self._root.parents if (each / ".git").exists())
-        folders = (
-            each for each in chain([self._course.docs, self._root], repository) if path.is_relative_to(each)
-        )
+        folders = filter(path.is_relative_to, chain([self._course.docs, self._root], repository))
         ignored = self._ignored_in(next(folders, self._root))
         return path in ignored or path.resolve() in ignored
 
@@ -208,10 +225,10 @@ class Privacy:
     def secrets_with(self, inputs: Iterable[Input]) -> Secrets:
         """A lesson or a page may also repeat what it has read in a private file."""
         known: dict[str, str] = {}
-        for path in (Path(each) for each in opened_files(inputs) if not is_library(each)):
-            in_home = path.is_relative_to(Path.home()) and not path.is_relative_to(self._root)
-            if path.name.startswith(".") or in_home or path in self.ignored:
-                known |= self._secrets_in(path)
+        for path in (each for each in opened_files(inputs) if not is_library(each)):
+            in_home = path.startswith(self._home) and not path.startswith(f"{self._root}{os.sep}")
+            if os.path.basename(path).startswith(".") or in_home or path in self.ignored:
+                known |= self._secrets_in(Path(path))
         return Secrets({**self.secrets.known, **known}, self.secrets.examples) if known else self.secrets
 
     def _secrets_of(self, result: Result) -> Secrets:
@@ -253,12 +270,25 @@ def _is_hidden(path: str | Path) -> bool:
     return any(part.startswith(".") for part in Path(path).parts)
 
 
+def _own_folders() -> dict[str, str]:
+    """The author's environment and home folder as outputs have them by now, each with its short form."""
+    environment = sys.prefix if sys.prefix != sys.base_prefix else ""
+    temporary = re.compile("^" + re.escape(os.path.join(tempfile.gettempdir(), "")))
+    folders = {environment: "…/venv", home_folder(): "~"}
+    return {temporary.sub("/tmp/", folder): shown for folder, shown in folders.items() if folder}
+
+
+def _found_in(text: str, secrets: Secrets, kind: Kind) -> dict[str, str]:
+    """Each secret in a text, with or without its colours, and what it is."""
+    plain = _COLOUR.sub("", text)
+    found = {plain[each.start : each.end]: each.what for each in secrets.find(plain, kind)}
+    coloured = secrets.find_known(text) if plain != text else []
+    return found | {text[each.start : each.end]: each.what for each in coloured}
+
+
 def _without_secrets(output: Output, secrets: Secrets, kind: Kind) -> Output:
     """A value that its name gives away in one part of an output is hidden in all of them."""
-    whole = _whole_text(output)
-    plain = _COLOUR.sub("", whole)
-    found = {plain[each.start : each.end]: each.what for each in secrets.find(plain, kind)}
-    if not (found or secrets.find_known(whole)):
+    if not (found := _found_in(_whole_text([output]), secrets, kind)):
         return output
     secrets = Secrets({**found, **secrets.known}, secrets.examples)
 
@@ -267,46 +297,15 @@ def _without_secrets(output: Output, secrets: Secrets, kind: Kind) -> Output:
         # A change of colour may cut one in two.
         return hidden if _COLOUR.sub("", hidden) == uncoloured else uncoloured
 
-    return _rewritten(output, hide)
+    return rewritten_output(output, hide)
 
 
-def _shortening(lesson: Lesson, *, is_foreign: bool = False) -> Callable[[Output], Output]:
-    """Shorten the author's folders, unless the lesson spells them. What a notebook stores is foreign."""
-    code = "\n".join(cell.source for cell in lesson.cells)
-    environment = sys.prefix if sys.prefix != sys.base_prefix else ""
-    temporary, folders = os.path.join(tempfile.gettempdir(), ""), {}
-    for folder, shown in ((environment, "…/venv"), (home_folder(), "~")):
-        if folder and folder not in code:  # an output has the temporary folder as /tmp by now
-            folders[f"/tmp/{folder.removeprefix(temporary)}" if folder.startswith(temporary) else folder] = (
-                shown
-            )
-
-    def without_any_home(text: str) -> str:
-        return re.sub(_WHOLE_PATH.format(_ANY_HOME), lambda home: home[0] if home[0] in code else "~", text)
-
-    def shorten(output: Output) -> Output:
-        whole = _whole_text(output)
-        for folder, shown in folders.items():
-            if os.path.basename(folder) in whole:
-                output = _rewritten(output, partial(re.sub, path_pattern(folder), shown))
-        return _rewritten(output, without_any_home) if is_foreign else output
-
-    return shorten
-
-
-def _whole_text(output: Output) -> str:
-    """One search through this is much quicker than one through each cell of a table."""
-    data = [
-        replace(each.data, content="") if isinstance(each.data, Picture) else each.data
-        for each in output.views
-    ]
-    return f"{output.text}\n{json.dumps([output.figures, data], ensure_ascii=False, default=repr)}"
-
-
-def _rewritten(output: Output, rewrite: Rewrite) -> Output:
-    views = [replace(view, data=rewritten(view.data, rewrite, keys=True)) for view in output.views]
-    figures = rewritten(output.figures, rewrite, keys=True)
-    return replace(output, text=rewrite(output.text), figures=figures, views=views)
+def _whole_text(outputs: Collection[Output]) -> str:
+    """One search through this is much quicker than one through each step, or each cell of a table."""
+    data: list[object] = [output.figures for output in outputs]
+    for view in (view for output in outputs for view in output.views):
+        data.append(replace(view.data, content="") if isinstance(view.data, Picture) else view.data)
+    return "\n".join([*(each.text for each in outputs), json.dumps(data, ensure_ascii=False, default=repr)])
 
 
 def _in_pictures(step: StepResult, secrets: Secrets) -> Iterator[GaaiError]:
@@ -314,9 +313,7 @@ def _in_pictures(step: StepResult, secrets: Secrets) -> Iterator[GaaiError]:
         drawn = _as_text(base64.b64decode(picture.content)) if picture.format == "svg" else ""
         for found in secrets.find("\n".join([*(picture.plot or ()), drawn])):
             message = f"a picture of {step.title} shows a secret, which can't be hidden there: {found.what}"
-            problem = Mistake(message, file=step.file, line=step.line, mend=f"leave it out; {_EXAMPLE}")
-            problem.step = step.name
-            yield problem
+            yield step.blamed(Mistake(message, mend=f"leave it out; {_EXAMPLE}"))
 
 
 def _kind_of(name: str) -> Kind:

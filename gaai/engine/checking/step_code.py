@@ -37,6 +37,14 @@ class Code:
             return self.is_same(name, now, new_name) and {each for each in before if each} <= set(after)
         return len(before) == len(after) and all(map(_agree, before, after))
 
+    def follow(self, name: str, digest: str, names: Mapping[str, str]) -> list[str]:
+        """The steps that now have the code of an accepted one. `names` has each one's accepted name."""
+        same = [step for step in self.steps if _agree(self.steps[step], digest)]
+        found = [step for step in same if names.get(step, step) == name]
+        if not found and digest:  # it was moved, or given another name
+            found = [step for step in same if self.steps[step] and names.get(step) != step]
+        return found
+
     def _up_to(self, name: str) -> list[str]:
         return list(self.steps.values())[: list(self.steps).index(name) + 1]
 

@@ -18,29 +18,19 @@ from gaai.runtime.observing.fingerprints import SITE_MARK
 from gaai.runtime.outputs.views import VIEWS
 
 NEXT = ".gaai-next"
+_SOURCES = LESSONS, EXPECTED, VIEWS, "recordings", ".gaai"
 _AT_CURRENT_FOLDER, _EXCHANGE = -100, 2
 
 
 def check(site: Path, course: Course, mark: str = SITE_MARK, what: str = "built site") -> None:
     """Refuse a folder that holds sources or lies among them, and one with files that gaai did not build."""
-    folders = [
-        course.docs,
-        *(course.root / name for name in (LESSONS, EXPECTED, VIEWS, "recordings", ".gaai")),
-    ]
-    files = [
-        course.config_file,
-        *course.pages,
-        *(each.runner_file for each in course.lessons.values() if each.runner_file),
-    ]
-    inside = any(site.is_relative_to(folder.resolve()) for folder in folders)
-    if inside or any(
-        path.resolve().is_relative_to(site) for path in (*folders, *{file.parent for file in files})
-    ):
-        raise Mistake(
-            f"this folder holds the course's sources, and is no {what}",
-            file=site,
-            mend="name another folder",
-        )
+    folders = [course.docs, *(course.root / name for name in _SOURCES)]
+    runners = [lesson.runner_file for lesson in course.lessons.values() if lesson.runner_file]
+    parents = {file.parent for file in (course.config_file, *course.pages, *runners)}
+    lies_inside = any(site.is_relative_to(folder.resolve()) for folder in folders)
+    if lies_inside or any(folder.resolve().is_relative_to(site) for folder in (*folders, *parents)):
+        message = f"this folder holds the course's sources, and is no {what}"
+        raise Mistake(message, file=site, mend="name another folder")
     if site.exists() and (not site.is_dir() or (any(site.glob("[!.]*")) and not (site / mark).is_file())):
         mend = "name another folder, or empty this one yourself"
         raise Mistake(f"this holds files, and is no {what} of gaai's", file=site, mend=mend)
@@ -50,46 +40,37 @@ def replace(site: Path, draft: Path) -> None:
     """Hidden files stay, as they do when MkDocs cleans a folder."""
     site.parent.mkdir(parents=True, exist_ok=True)
     is_fixed = os.path.ismount(site) or not os.access(site.parent, os.W_OK)
-    staged = site / NEXT if is_fixed else site.with_name(f".{site.name}{NEXT}")
-    shutil.rmtree(staged, ignore_errors=True)
-    try:
+    with _staging(site / NEXT if is_fixed else site.with_name(f".{site.name}{NEXT}")) as staged:
         shutil.move(draft, staged, _copy)
         if not site.exists():
             staged.rename(site)
         elif is_fixed or not _try_swap(site, staged):
             _replace_entries(site, staged)
-    finally:
-        shutil.rmtree(staged, ignore_errors=True)
 
 
 def write_whole(folder: Path, files: Mapping[str, bytes]) -> None:
-    """Fill a new or empty folder. If that fails, nothing is left, not even the folders above it."""
+    """Fill a new or empty folder. If a file can't be written, nothing is left, not even the folders above."""
     folder = folder.resolve()
-    made = [each for each in folder.parents if not each.exists()]
-    # An empty folder is filled and not replaced, since it may be mounted or be a shell's current one.
-    staged = folder / NEXT if folder.exists() else folder.with_name(f".{folder.name}{NEXT}")
-    shutil.rmtree(staged, ignore_errors=True)  # what a killed export has left
-    moved: list[Path] = []
-    try:
+    nearest = next(each for each in (folder, *folder.parents) if each.exists())
+    with _staging(folder / NEXT if folder == nearest else nearest / f".{folder.name}{NEXT}") as staged:
         for name, content in files.items():
             (staged / name).parent.mkdir(parents=True, exist_ok=True)
             (staged / name).write_bytes(content)
-        if staged.parent == folder:
-            for entry in list(staged.iterdir()):
-                moved.append(folder / entry.name)
-                entry.rename(moved[-1])
-            staged.rmdir()
+        if folder == nearest:  # it is filled and not replaced, since it may be mounted or be a shell's own
+            with _uninterrupted():
+                for entry in list(staged.iterdir()):
+                    entry.rename(folder / entry.name)
         else:
-            staged.rename(folder)
-    except BaseException:
-        for path in (*moved, staged):
-            shutil.rmtree(path, ignore_errors=True)
-            with suppress(OSError):
-                path.unlink()
-        for path in made:
-            with suppress(OSError):
-                path.rmdir()
-        raise
+            os.renames(staged, folder)
+
+
+@contextmanager
+def _staging(folder: Path) -> Iterator[Path]:
+    shutil.rmtree(folder, ignore_errors=True)  # what a killed command has left
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _copy(source: str, target: str) -> None:
@@ -165,9 +146,8 @@ def _uninterrupted() -> Iterator[None]:
     caught: list[int] = []
     with ExitStack() as restoring:
         for number in (signal.SIGINT, signal.SIGTERM):
-            restoring.callback(
-                signal.signal, number, signal.signal(number, lambda number, _: caught.append(number))
-            )
+            before = signal.signal(number, lambda number, _: caught.append(number))
+            restoring.callback(signal.signal, number, before)
         yield
     for each in caught:
         signal.raise_signal(each)

@@ -27,7 +27,7 @@ from gaai.files import shown_path
 from gaai.runtime.outputs.views import VIEWS
 from gaai.site import setup
 
-_AMONG_LESSONS = "nothing links to it"
+_UNLINKED = "nothing links to it"
 _MOST_LISTED = 10
 _MOST_ENDINGS = 50
 _REFERRING = (".html", ".htm", ".svg", ".css", ".js", ".mjs", ".json", ".webmanifest")
@@ -67,7 +67,7 @@ class NamedFiles:
         for name, reason in held.items():
             files.remove(pages[name])
             if pages[name].inclusion.is_included():
-                self._note(pages[name], reason)
+                self.left_out[self._name(pages[name])] = reason
         if self._config.nav:
             setup.remove_from_nav(self._config.nav, held)
         return [
@@ -116,80 +116,61 @@ class NamedFiles:
         admitted: list[File] = []
         problems: dict[str, list[GaaiError]] = {}
         if whole and self._unnamed:
-            others = [file for file in files if file.src_uri not in self._unnamed and self._is_authors(file)]
+            others = [file for file in files if file.src_uri not in self._unnamed and self._folder_of(file)]
             named = named | self._configured | self._named_in(others) | self._named_in_templates()
-        while found := [
-            name for name in self._unnamed if name not in problems and self._is_named(name, named)
-        ]:
-            new = [self._unnamed.pop(name) for name in found]
-            for file, reason in new:
-                if problem := self._refusal(file, reason):
-                    problems[file.src_uri] = [problem]
-                    self._unnamed[file.src_uri] = file, reason
-                else:
-                    admitted.append(file)
-            named = self._named_in(file for file, _ in new if file.src_uri not in self._unnamed)
+        while found := [name for name in self._unnamed if self._is_named(name, named)]:
+            problems |= {name: [problem] for name in found if (problem := self._refusal(name))}
+            new = [self._unnamed.pop(name)[0] for name in found if name not in problems]
+            admitted += new
+            named = self._named_in(new)
         for name, (file, reason) in self._unnamed.items():
             if name in files.src_uris:
                 files.remove(file)
             if whole and file.inclusion.is_included():
-                self._note(file, reason)
+                self.left_out[self._name(file)] = reason
         return admitted, problems
 
     def secrets_in(self, file: File) -> list[GaaiError]:
         """What forbids copying a file into the site. Pictures and films are not searched."""
-        if file.is_documentation_page() or file.inclusion.is_excluded() or not self._is_authors(file):
+        if file.is_documentation_page() or file.inclusion.is_excluded() or not self._folder_of(file):
             return []
         path = Path(file.abs_src_path or "")
         is_searched = path.suffix.lower() in (".svg", ".pdf") or not setup.is_media(path)
         return self._privacy.in_file(path) if is_searched and path.is_file() else []
 
-    def _is_authors(self, file: File) -> bool:
-        """Whether a file is the course's own, and not that of a theme, a plugin or a package."""
-        path = file.abs_src_path or ""
-        return bool(self._folder_of(path)) or (
-            file.src_dir == str(self._course.root) and not file.is_documentation_page()
-        )
-
     @cached_property
     def _configured(self) -> set[str]:
         """What the configuration names."""
         config, course = self._config, self._course
-        settings = with_variables(read_config(course.config_file))
+        listed = with_variables(read_config(course.config_file)).get("nav")
         # gaai has added every lesson to the nav, so only the file tells which of them the author listed.
         lessons = {shown_path(path, course.root) for path in course.pages}
-        given = [
-            *(each for each in _strings(config.nav) if each not in lessons),
-            *_strings(
-                [settings.get("nav"), course.settings.notebooks, dict(config.theme), dict(config.extra)]
-            ),
-            *map(str, (*config.extra_css, *config.extra_javascript, *config.extra_templates)),
-        ]
+        given = [each for each in _strings(config.nav) if each not in lessons]
+        given += _strings([listed, course.settings.notebooks, dict(config.theme), dict(config.extra)])
+        given += map(str, (*config.extra_css, *config.extra_javascript, *config.extra_templates))
         return references.resolved(given, "")
 
-    def _folder_of(self, path: str) -> Path | None:
-        if path.startswith(docs := os.path.join(self._config.docs_dir, "")):
-            path = os.path.join(self._course.docs, path.removeprefix(docs))
-        return next((each for each in self._folders if path.startswith(os.path.join(each, ""))), None)
+    def _folder_of(self, file: File) -> Path | None:
+        """The course's folder that a file comes from; None for that of a theme, a plugin or a package."""
+        path, root = file.abs_src_path or "", self._course.root
+        if path.startswith(os.path.join(self._config.docs_dir, "")):
+            return self._course.docs
+        folders = (each for each in self._folders if path.startswith(os.path.join(each, "")))
+        return next(folders, root if file.src_dir == str(root) else None)
 
     def _why_held_back(self, file: File) -> str:
-        path, root = file.abs_src_path or "", self._course.root
-        folder = self._folder_of(path) or (root if file.src_dir == str(root) else None)
-        if folder is None:
+        if (folder := self._folder_of(file)) is None:
             return ""
-        reason = self._privacy.why_held_back(path, folder)
-        is_media = folder == root / FOLDER and not file.is_documentation_page()
-        return reason or (_AMONG_LESSONS if is_media else "")
+        is_media = folder == self._course.root / FOLDER and not file.is_documentation_page()
+        return self._privacy.why_held_back(file.abs_src_path or "", folder) or (_UNLINKED if is_media else "")
 
-    def _refusal(self, file: File, reason: str) -> GaaiError | None:
+    def _refusal(self, name: str) -> GaaiError | None:
         """Naming an ignored file publishes it, but not a PDF among the lessons: it may be an answer key."""
-        path = Path(file.abs_src_path or "")
-        is_document = (
-            self._folder_of(str(path)) == self._course.root / FOLDER and path.suffix.lower() == ".pdf"
-        )
-        if reason == _AMONG_LESSONS or (reason == IGNORED and not is_document):
+        file, reason = self._unnamed[name]
+        is_document = self._folder_of(file) == self._course.root / FOLDER and name.lower().endswith(".pdf")
+        if reason == _UNLINKED or (reason == IGNORED and not is_document):
             return None
-        return cannot_publish(shown_path(path, self._course.root), reason)
+        return cannot_publish(self._name(file), reason)
 
     def _is_page_named(self, file: File, named: set[str]) -> bool:
         """A link to an ignored folder names its pages, and a page's name stands for its translations."""
@@ -219,19 +200,16 @@ class NamedFiles:
                     addresses = references.in_html(text) if is_markup else references.in_script(text)
                     named |= self._resolved(addresses, file)
                 # A generated site, such as an API's reference, may load any file of its folder.
-                if (
-                    file.is_static_page()
-                    and os.path.dirname(file.abs_src_path or "") in self._privacy.ignored
-                ):
+                folder = os.path.dirname(file.abs_src_path or "")
+                if file.is_static_page() and folder in self._privacy.ignored:
                     named.add(f"{posixpath.dirname(file.src_uri)}/")
         return named
 
     def _named_in_templates(self) -> set[str]:
         custom = self._config.theme.custom_dir
-        texts = (
-            (path.read_text("utf-8", "replace") for path in Path(custom).rglob("*.html")) if custom else ()
-        )
-        return references.resolved((each for text in texts for each in references.in_script(text)), "")
+        templates = Path(custom).rglob("*.html") if custom else ()
+        text = "\n".join(path.read_text("utf-8", "replace") for path in templates)
+        return references.resolved(references.in_script(text), "")
 
     def _resolved(self, addresses: Iterable[str], file: File) -> set[str]:
         site = self._config.site_url or "/"
@@ -239,9 +217,6 @@ class NamedFiles:
         local = (f"/{each.removeprefix(site)}" if each.startswith(site) else each for each in addresses)
         local = (f"/{each.removeprefix(mount)}" if each.startswith(mount) else each for each in local)
         return references.resolved(local, posixpath.dirname(file.dest_uri), posixpath.dirname(file.src_uri))
-
-    def _note(self, file: File, reason: str) -> None:
-        self.left_out[self._name(file)] = reason
 
     def _name(self, file: File) -> str:
         return shown_path(file.abs_src_path or file.src_uri, self._course.root)
@@ -258,11 +233,8 @@ def left_out_notice(builds: Iterable[NamedFiles]) -> list[str]:
 
 def cannot_publish(name: str, reason: str) -> Mistake:
     """The problem of a private file that something links to."""
-    mend = (
-        PUBLISH_IGNORED.format(file=name)
-        if reason == IGNORED
-        else "do without it; or, if anyone may read it, link to a copy of it in the course"
-    )
+    copying = "do without it; or, if anyone may read it, link to a copy of it in the course"
+    mend = PUBLISH_IGNORED.format(file=name) if reason == IGNORED else copying
     return Mistake(f"{name} is linked to, and can't be published: {reason}", mend=mend)
 
 
