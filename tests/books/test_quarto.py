@@ -7,7 +7,7 @@ from html import escape
 import pytest
 
 from gaai.engine import Output, load_course
-from gaai.engine.checking.noise import without_ids
+from gaai.engine.checking.differences import without_ids
 from gaai.engine.source.readers.reader import Box, Listing, Prose, all_parts
 from gaai.errors import GaaiError
 from gaai.runtime.events import View
