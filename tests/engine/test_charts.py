@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from gaai.engine.checking.chart_lines import chart_lines, has_data_of_html
+from gaai.engine.checking.differences import chart_lines
+from gaai.engine.checking.older_outputs import has_data_of_html
 from gaai.engine.results import Output
 from gaai.runtime.events import View
 from gaai.runtime.outputs.charts import KIND, PLOTLY, as_chart
