@@ -118,6 +118,16 @@ def test_one_page_is_read_and_written(course):
     assert '<h2 id="part">Part</h2>' in course.read("site/a/index.html")
 
 
+def test_a_themed_page_is_what_mkdocs_writes(course):
+    site = Site(course, "search")
+    site.populate()
+    env, documents = site.config.theme.get_env(), site.files.documentation_pages()
+    html = patches.themed_page(site.page, site.config, documents, site.nav, env)
+    assert not site.page.active and not (course.root / "site").exists()
+    site.write()
+    assert html == course.read("site/a/index.html")
+
+
 def test_a_page_is_written_beside_its_file_first(course):
     site, places = Site(course), []
     site.populate()
