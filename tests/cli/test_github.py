@@ -49,6 +49,7 @@ def test_annotations_stay_within_the_limit_and_reach_as_many_files_as_they_can(s
     assert re.findall("<pre>(.*)</pre>", summary.read_text("utf-8")) == list(map(str, problems))
 
 
+@pytest.mark.slow
 def test_long_diffs_crowd_no_problem_out_of_the_summary(summary):
     summary.write_text("An earlier command's. " * 10_000)
     problems = [Drift("changed", file=f"l{n}.md", detail="<é>\n" * 20_000 * (n % 2)) for n in range(300)]

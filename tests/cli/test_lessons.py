@@ -15,6 +15,7 @@ TWO_STEPS = """
 """
 
 
+@pytest.mark.slow
 def test_run_prints_what_accept_writes(course):
     course.lesson(TWO_STEPS)
     assert course.gaai("check").code == 1
@@ -95,6 +96,7 @@ def test_shards_cover_each_lesson_once(course):
     ]
 
 
+@pytest.mark.slow
 def test_github_gets_annotations_and_a_summary_in_which_output_stays_text(course, tmp_path):
     course.step("print('old')")
     course.ok("accept")
@@ -117,6 +119,7 @@ def test_commands_at_once_damage_nothing(course):
     assert "x\n" * 5000 in course.page()
 
 
+@pytest.mark.slow
 def test_an_accept_that_took_long_undoes_nothing_that_came_meanwhile(course, tmp_path):
     started, go = tmp_path / "started", tmp_path / "go"  # what a lesson writes in the course is private
     waiting = f"import os\nopen({str(started)!r}, 'w')\nwhile not os.path.exists({str(go)!r}): pass"

@@ -235,6 +235,7 @@ def test_a_declared_input_that_matches_nothing_is_a_mistake(course):
     assert (problem.line, problem.exit_code, problem.mend) == (3, 2, "write lessons/t.csv")
 
 
+@pytest.mark.slow
 def test_what_publishes_never_uses_the_cache(course):
     course.step("import os; print(os.urandom(8).hex())")
     course.ok("accept")

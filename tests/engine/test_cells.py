@@ -198,6 +198,7 @@ def test_a_command_at_a_cells_end_shows_its_output_once(course):
     assert course.result().steps[0].output.text == "$ echo hi\nhi\n"
 
 
+@pytest.mark.slow
 def test_a_console_cell_may_write_a_program_and_run_it(course):
     course.cells('~~~console run\n$ cd "$(mktemp -d)"\n$ echo "print(1)" > hello.py\n$ cat hello.py\n~~~\n')
     course.ok("accept")

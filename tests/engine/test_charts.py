@@ -60,6 +60,7 @@ def test_a_stored_widget_takes_its_state_from_the_notebook_s_metadata():
     assert widget_reference(output["data"], {}).text == "[slider: 3]\n"
 
 
+@pytest.mark.slow
 def test_plotly_drifts_by_a_point_and_not_by_its_default_template(course):
     course.write("lessons/given.py", "y, template = 3, 'plotly'\n")
     code = "import given, plotly.io, plotly.graph_objects as go\nplotly.io.templates.default = given.template"

@@ -41,6 +41,7 @@ def test_a_step_that_varies_must_still_run_and_one_that_raises_shows_its_traceba
     assert course.problems()[0].exit_code == 3
 
 
+@pytest.mark.slow
 def test_accept_repeat_notes_what_varies_until_its_code_changes(course):
     course.cells("~~~python run\nimport os; os.urandom(8)\n~~~\n\n~~~python run\n'steady'\n~~~\n")
     assert "1 step noted as varying" in course.ok("accept", "--repeat", "2").out
@@ -86,6 +87,7 @@ def test_a_plot_drifts_with_what_it_plots_and_not_with_its_font(course):
     assert [caption for caption, _ in problem.pictures] == ["Accepted: Dots", "Now: Dots"]
 
 
+@pytest.mark.slow
 def test_the_gaps_and_places_of_a_contours_labels_are_looks_too(course):
     contours = """
         import matplotlib.pyplot as plt, numpy
@@ -101,6 +103,7 @@ def test_the_gaps_and_places_of_a_contours_labels_are_looks_too(course):
     assert "+outlines" in course.problems()[0].detail
 
 
+@pytest.mark.slow
 def test_a_plot_that_was_accepted_without_its_description_is_compared_by_its_file(course):
     course.step("import matplotlib.pyplot as plt\nplt.plot([1, 4])\npicture(plt.gcf(), alt='Up')\nplt.show()")
     course.accept()

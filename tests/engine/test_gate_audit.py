@@ -209,6 +209,7 @@ def test_no_mutant_of_a_runners_output_survives(course):
     assert survivors(course, cases) == []
 
 
+@pytest.mark.slow
 def test_the_changes_that_are_accepted_on_purpose_survive(course):
     cases = {name: (code, values) for name, (_, code, values) in ACCEPTED.items()}
     write_page(course, cases, lambda name: ACCEPTED[name][0])

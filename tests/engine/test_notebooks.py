@@ -21,6 +21,7 @@ def tagged(code, tag):
     return new_code_cell(code, metadata={"tags": [tag]})
 
 
+@pytest.mark.slow
 def test_a_notebook_runs_in_ipython_in_its_folder_and_is_never_written(course):
     course.write("lessons/data.txt", "beside it")
     stored = new_output("error", ename="KeyError", evalue="1", traceback=[])

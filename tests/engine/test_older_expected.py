@@ -15,6 +15,7 @@ def older(course):
     return course
 
 
+@pytest.mark.slow
 def test_it_passes_as_it_is_and_what_it_has_is_compared(older):
     assert older.problems() == []
     older.write("no-tool", "")

@@ -65,6 +65,7 @@ def test_a_change_is_seen_and_the_figures_size_is_not(draw):
     assert described(0, 4) == described(0, 6) != described(1, 4)
 
 
+@pytest.mark.slow
 def test_a_style_that_was_accepted_without_details_passes_and_gets_them_when_accepted(course):
     course.step("import matplotlib.pyplot as plt\nplt.title('Up', color='red')\nplt.show()")
     course.accept()

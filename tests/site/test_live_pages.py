@@ -14,6 +14,8 @@ from tests.browsing import AXE, published
 from tests.conftest import ROOT
 from tests.throwaway import Throwaway
 
+pytestmark = pytest.mark.slow
+
 PATIENT = 240_000  # for the start of Python on a busy machine
 PAGE = """
 # Live
@@ -174,7 +176,6 @@ random.seed(1)
 """
 
 
-@pytest.mark.slow
 def test_nothing_that_a_run_does_reaches_the_next(visit):
     page = visit("lessons/a/")
     (first, *_), code, _ = parts(page)
@@ -222,7 +223,6 @@ def test_a_reader_is_told_of_refused_storage_once_there_is_work_to_lose(visit):
     expect(form.get_by_role("alert")).to_be_empty()
 
 
-@pytest.mark.slow
 def test_an_endless_loop_is_stopped_and_python_starts_again(visit):
     page = visit("lessons/a/")
     (first, form, _), code, _ = parts(page)
@@ -238,7 +238,6 @@ def test_an_endless_loop_is_stopped_and_python_starts_again(visit):
     expect(press(first, "Run", "passed")).to_have_text("40 ['a', 'b']")
 
 
-@pytest.mark.slow
 def test_a_package_comes_from_the_cdn_when_the_code_asks_for_it(browser, site):
     with zipfile.ZipFile(wheel := io.BytesIO(), "w") as files:
         files.writestr("six.py", "NUMBER = 6")
@@ -274,7 +273,6 @@ def test_a_package_comes_from_the_cdn_when_the_code_asks_for_it(browser, site):
 
 
 @pytest.mark.parametrize("lost", ["pyodide.mjs", "pyodide.asm.wasm", "a.zip"])
-@pytest.mark.slow
 def test_a_failed_download_is_told_and_the_plain_box_still_edits(browser, site, lost):
     with browser.new_context() as context:
         context.route(lambda url: url.endswith(lost) or "/editor/" in url, lambda route: route.abort())
@@ -313,7 +311,6 @@ def test_paper_and_a_browser_without_scripts_show_the_code_and_the_accepted_outp
         assert not any(each in text for each in ("Run", "Reset", "edited"))
 
 
-@pytest.mark.slow
 def test_check_browser_compares_with_what_was_accepted(course):
     with_pyodide(course)
     course.write("lessons/tools.py", "def double(n): return 2 * n\n")

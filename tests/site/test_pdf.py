@@ -200,6 +200,7 @@ def test_without_chromium_it_says_how_to_get_it(course):
     assert finished.code == 3 and "apt install chromium" in finished.err and "GAAI_CHROMIUM" in finished.err
 
 
+@pytest.mark.slow
 def test_drift_or_a_failing_browser_leaves_the_old_file_whole(course):
     course.write("a.pdf", "old")
     course.step("print(1)")

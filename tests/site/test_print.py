@@ -8,6 +8,8 @@ from pypdf import PdfReader
 from tests.browsing import published
 from tests.throwaway import Throwaway
 
+pytestmark = pytest.mark.slow
+
 LESSON = """
     # The title
 

@@ -43,6 +43,7 @@ def translated(course):
     return course
 
 
+@pytest.mark.slow
 def test_a_translation_shows_its_originals_one_run(translated):
     course = translated
     course.write("docs/guide.md", f"# Guide\n\n{CELL}")
@@ -82,6 +83,7 @@ def test_check_names_an_outdated_translation_and_its_page_warns_the_reader(trans
     assert not (course.root / NOTES).exists()
 
 
+@pytest.mark.slow
 def test_check_names_a_cell_that_differs_and_a_mistake_in_a_translation(translated):
     course = translated
     course.edit("lessons/a.fr.md", "6 * 7", "6 * 8")
