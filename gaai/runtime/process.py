@@ -80,7 +80,9 @@ def prepare() -> Observer:
     compile(ast.parse("a = 1"), "", "exec")
     fingerprint("content", __file__)
     pickle.dumps([Started("", "", 0, 0, Rules()), Finished((0, 0), {}, [], [], [], []), Ended()])
-    gc.freeze()  # a collection would touch, and so copy, all the memory that a fork shares
+    # What survives is old, and a short lesson's collections won't touch it, which in a fork would copy it.
+    # Freezing it would hide it from `gc.get_objects`, by which outputs lose their addresses.
+    gc.collect()
     return observer
 
 

@@ -175,6 +175,7 @@ def test_stored_outputs_lose_the_home_folder_of_any_machine(course):
         "\x1b[32m/nfs/home/ada.l/a.py\x1b[0m": "\x1b[32m~/a.py\x1b[0m",
         "Saved in /Users/ada.": "Saved in ~.",
         r"C:\Users\Ada Lovelace\a.py 'c:\\Users\\ada\\b'": r"~\a.py '~\\b'",
+        "http://localhost/home/about file:///nfs/home/ada": "http://localhost/home/about file://~",
         "file:///home/ada/a /mnt/c/Users/ada": "file://~/a ~",
         "https://example.org/home/about /home/typed/a": "https://example.org/home/about /home/typed/a",
     }

@@ -4,6 +4,8 @@ import bz2
 import gzip
 import io
 import lzma
+import ntpath
+import re
 import tarfile
 import zipfile
 
@@ -13,6 +15,7 @@ from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
 from gaai.engine import load_course
 from gaai.engine.checking.privacy import privacy_of
+from gaai.runtime.observing.fingerprints import Input
 
 
 def tarred(data):
@@ -90,3 +93,26 @@ def test_a_member_that_cannot_be_read_spares_no_other(course):
         archive.writestr("broken.bz2", b"BZh, and no more")
         archive.writestr("app.ini", b"password = horse-9x\n" * 9)
     assert places(course, "kit.zip", buffer.getvalue())[0] == ("kit.zip/app.ini", 1)
+
+
+def test_a_file_that_has_passed_is_searched_again_by_other_rules(course, monkeypatch):
+    rules = course.write("rules.py", "")
+    monkeypatch.setattr("gaai.engine.checking.privacy._SEARCHING_CODE", [rules])
+    assert places(course, "a.pdf", pdf("Hello")) == []
+    monkeypatch.setattr("gaai.redaction._ISSUED", re.compile("Hello"))
+    assert not privacy_of(load_course(course.root)).in_file(course.root / "a.pdf")
+    rules.write_text("# edited")
+    assert privacy_of(load_course(course.root)).in_file(course.root / "a.pdf")
+
+
+def test_a_private_file_in_the_home_folder_is_known_in_any_case_on_windows(
+    course, monkeypatch, tmp_path_factory
+):
+    folder = tmp_path_factory.mktemp("users")
+    (folder / "ada").mkdir()
+    (file := folder / "ada/app.ini").write_text("password = horse-9x\n")
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(folder / "Ada"))
+    privacy = privacy_of(load_course(course.root))
+    monkeypatch.setattr("os.path.normcase", ntpath.normcase)
+    assert "horse-9x" in privacy.secrets_with([Input("content", str(file))]).known

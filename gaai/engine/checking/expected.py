@@ -83,7 +83,7 @@ def accept(
     result: Result,
     varying: Collection[str] | None = None,
     orphaned: Iterable[Path] = (),
-    tell: Callable[[str], object] = str,
+    tell: Callable[[str], None] = lambda _: None,
 ) -> bool:
     """Write a whole result, and return whether an output changed. One that is no drift stays as it was.
 

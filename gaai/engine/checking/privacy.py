@@ -14,6 +14,7 @@ from itertools import chain
 from pathlib import Path
 
 from gaai import credentials, redaction, store
+from gaai.engine.checking import archives
 from gaai.engine.checking.archives import PAGE, UNREADABLE, unpacked
 from gaai.engine.checking.expected import FOLDER as EXPECTED
 from gaai.engine.checking.masking import Rewrite, rewritten_output
@@ -38,13 +39,14 @@ _COLOUR = re.compile(r"\x1b\[[\d;:]*m")
 # A path is no part of a longer name, but may follow a colour or an escaped line end.
 _WHOLE_PATH = r"(?:(?<![\w.-])|(?<=[\d\[]m|\\n))(?:{})(?![\w-]|\.\w)"
 _ANY_HOME = r"""(?x:
-    (?:/[a-z]+)?/home\d*/[\w.@-]*\w                     # Linux, and a cluster's /nfs/home
+    (?:(?<!:/)/[a-z]+)?/home\d*/[\w.@-]*\w              # Linux; also /nfs/home, but no http://host/home
   | /Users/[\w.@-]*\w                                   # macOS
   | (?:[A-Za-z]:|/mnt/[a-z])[\\/]+Users[\\/]+           # Windows, where a name may have a space
     (?:[\w.-]+\ [\w.-]+(?=[\\/])|[\w.-]*\w)
 )"""
 _LARGEST_SETTINGS = 100_000
 _SLOW_TO_SEARCH = 1_000_000  # bytes
+_SEARCHING_CODE = __file__, archives.__file__, credentials.__file__, redaction.__file__
 _CHUNK = 50_000_000
 HIDDEN, IGNORED, LEADS_OUT = "it is hidden", "git ignores it", "it is a link that leads out of the course"
 PUBLISH_IGNORED = "do without it; or, if anyone may read it, `git add --force {file}`"
@@ -66,7 +68,7 @@ class Privacy:
         self.ignored = Ignored(course.root)
         self._ignored_in = cache(self._rules_of)
         self._searched = cache(self._search)
-        self._home, self._folders = os.path.join(os.path.expanduser("~"), ""), _own_folders()
+        self._home, self._folders = os.path.expanduser("~"), _own_folders()
         examples = list(settings.not_secret)
         for path in (self._root / each for each in examples.copy() if os.path.isfile(self._root / each)):
             examples += redaction.values_in(_as_text(path.read_bytes()), "settings")
@@ -194,8 +196,9 @@ class Privacy:
         if path.suffix.lower() != ".pdf" and path.stat().st_size < _SLOW_TO_SEARCH:
             return self._in_file(path, name)
         passed = self._course.scratch("searched") / short_digest(name)
-        rules = sorted(self.secrets.known), sorted(self.secrets.examples), fingerprint("stamp", __file__)
-        if store.load(passed, key := repr((stamp, rules))):
+        code = [fingerprint("stamp", each) for each in _SEARCHING_CODE]
+        key = repr((stamp, sorted(self.secrets.known), sorted(self.secrets.examples), code))
+        if store.load(passed, key):
             return []
         problems = self._in_file(path, name)
         store.save(passed, key, not problems)
@@ -226,7 +229,7 @@ class Privacy:
         """A lesson or a page may also repeat what it has read in a private file."""
         known: dict[str, str] = {}
         for path in (each for each in opened_files(inputs) if not is_library(each)):
-            in_home = path.startswith(self._home) and not path.startswith(f"{self._root}{os.sep}")
+            in_home = _lies_in(path, self._home) and not _lies_in(path, self._root)
             if os.path.basename(path).startswith(".") or in_home or path in self.ignored:
                 known |= self._secrets_in(Path(path))
         return Secrets({**self.secrets.known, **known}, self.secrets.examples) if known else self.secrets
@@ -264,6 +267,11 @@ def home_folder() -> str:
 def path_pattern(folder: str) -> str:
     """What finds a folder in a text, also as a `repr` has it on Windows."""
     return _WHOLE_PATH.format("|".join(map(re.escape, (folder, folder.replace("\\", "\\\\")))))
+
+
+def _lies_in(path: str, folder: str | Path) -> bool:
+    """Quicker than pathlib, and like it blind to case on Windows."""
+    return os.path.normcase(path).startswith(os.path.normcase(os.path.join(folder, "")))
 
 
 def _is_hidden(path: str | Path) -> bool:
