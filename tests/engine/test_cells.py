@@ -64,6 +64,11 @@ def test_cells_share_a_namespace_and_show_their_last_expression(course):
     assert course.result().figures == {"n": 2}
 
 
+def test_an_object_that_is_older_than_the_lesson_loses_its_address_too(course):
+    course.cells("~~~python run\nimport random\nrandom.random\n~~~\n")
+    assert texts(course) == ["<built-in method random of Random object at 0x…>\n"]
+
+
 def test_a_page_can_have_a_runner_and_cells(course):
     course.step("print('step')", page="```python run name=mine\nprint('cell')\n```\n")
     assert [(step.name, step.output.text) for step in course.result().steps] == [
