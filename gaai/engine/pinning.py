@@ -187,7 +187,7 @@ def _add_changes(pinning: Pinning, publication: Publication, results: list[Resul
             # The headers are left out: they count lines from the citation's start, not from the file's.
             lines = diff(f"{before[anchor]}\n", f"{text}\n").split("\n")[3:]
             pinning.diffs[anchor] = ["…" if line.startswith("@@") else line for line in lines]
-    pinning.vanished = sorted(cited - new.citations.keys())
+    pinning.vanished = sorted(publication.citations.vanished)
     pinning.broken = [result.lesson.id for result in results if result.problems]
     replays = [replay for result in results for step in result.steps for replay in step.replays]
     stale = {each.file for each in replays if not each.historical and each.commit not in ("", new.commit)}
@@ -208,12 +208,15 @@ def _old_texts(course: Course, old: Lock, anchors: set[Anchor], scratch: Path) -
 
 
 def _texts(citations: Citations, anchors: Iterable[Anchor]) -> dict[Anchor, str]:
-    """The text of each anchor that is found in a file at hand."""
+    """The text of each anchor that is found in a file at hand. For a file in LFS, that is its pointer."""
     texts = {}
     for anchor in anchors:
         with suppress(GaaiError):
-            texts[anchor] = citations.resolve(anchor).text or ""
-    return {anchor: text for anchor, text in texts.items() if anchor not in citations.unverified}
+            place, text, _ = citations.resolve(anchor)
+            if text is None:
+                text = citations.checkout.stored(place.path).decode(errors="replace")
+            texts[anchor] = text
+    return texts
 
 
 def _notes_on_installed_copies(checkout: Checkout, results: Iterable[Result]) -> Iterator[str]:

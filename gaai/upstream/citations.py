@@ -24,7 +24,7 @@ _RENDERED = re.compile(
 
 
 class Citation(NamedTuple):
-    """A place, and its text if the file is at hand. That `is_garbled` if those lines are not UTF-8."""
+    """A place, and its text if the file is at hand. It `is_garbled` if those lines are not UTF-8."""
 
     place: Place
     text: str | None
@@ -38,10 +38,18 @@ class Citations:
         self.checkout = checkout
         self.locking = locking
         self.unverified: set[Anchor] = set()
+        self.vanished: set[Anchor] = set()  # or no longer unique; a file that can't be fetched tells neither
         self._read = cache(self._read_file)
 
     def resolve(self, anchor: Anchor) -> Citation:
         """Find an anchor in the checkout, or in the lock alone if its file is missing."""
+        try:
+            return self._resolve(anchor)
+        except Mistake:
+            self.vanished.add(anchor)
+            raise
+
+    def _resolve(self, anchor: Anchor) -> Citation:
         locked = self.checkout.lock.citations.get(anchor)
         if locked and not self.locking:
             path = locked.path

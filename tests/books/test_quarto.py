@@ -315,3 +315,8 @@ def test_a_map_in_a_frame_names_no_file_and_its_ids_are_no_drift():
         return without_ids(Output("map\n", {}, [View("text.html", html, (0, 1))]))
 
     assert drawn("a" * 32) == drawn("b" * 32)
+
+
+def test_each_cell_of_a_table_has_its_own_footnote_and_a_hidden_span_has_none(read):
+    lesson = read("[So.^[Secret.]]{.hidden}\n\n| a^[One.] | b^[Two.] |\n|---|---|\n| c | d |\n")
+    assert [note.parts[0].markdown for note in lesson.parts[-1].parts] == ["One.", "Two."]

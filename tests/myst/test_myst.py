@@ -8,7 +8,7 @@ import pytest
 
 from gaai.engine import load_course
 from gaai.engine.source import marks
-from gaai.engine.source.readers.reader import Box, Listing, Prose, all_parts
+from gaai.engine.source.readers.reader import Box, Listing, Prose, Shown, all_parts
 from gaai.errors import with_places
 from tests.myst.small_book import write_book
 from tests.site.serving import serving
@@ -378,3 +378,28 @@ def test_what_is_embedded_from_another_page_is_a_link_even_in_a_frozen_book(cour
         (1, True),
         (5, True),
     ]
+
+
+@pytest.mark.parametrize(
+    "hidden",
+    [
+        ":::{solution}\n:hidden:\nSo.[^answer]\n:::",
+        ":::{solution-start}\n:hidden:\n:::\nSo.^[It is 42.]\n:::{solution-end}\n:::",
+        '+++ {"tags": ["remove-cell"]}\nSo.[^answer]\n\n+++',
+    ],
+)
+def test_the_footnotes_of_hidden_text_are_hidden_and_take_no_number(course, hidden):
+    lesson = page(course, f"{hidden}\n\nTry.[^hint]\n\n[^answer]: It is 42.\n\n[^hint]: Add.[^hint]\n")
+    assert "42" not in repr(lesson.parts) and "Add." in repr(lesson.parts)
+    assert re.findall(r'id="(fn.*?)"', repr(lesson.parts)) == ["fnref:1", "fn:1"]
+
+
+def test_a_footnote_can_show_a_labelled_cell(course):
+    lesson = page(course, "~~~{code-cell}\n:label: sum\n1\n~~~\n\nSee.^[It is ![](#sum).]\n")
+    assert Shown(lesson.cells[0].name).mark in lesson.parts[-1].parts[0].parts[0].markdown
+
+
+def test_a_class_in_a_list_folds_a_solution_and_a_comment_without_a_value_is_code(course):
+    text = ":::{solution}\n---\nclass: [dropdown]\n---\n~~~{code-cell}\n#| export\n1\n~~~\n:::\n"
+    lesson = page(course, text, config="myst.yml")
+    assert (lesson.parts[0].fold, lesson.cells[0].code) == ("closed", "#| export\n1")

@@ -7,8 +7,9 @@ import pytest
 
 from gaai.engine import doubts, load_course, pinning
 from gaai.engine.publication import Publication
-from gaai.errors import GaaiError
+from gaai.errors import CannotRun, GaaiError
 from gaai.site.commands import expand_pages
+from gaai.upstream.remote import Remote
 from tests.throwaway import execute
 
 PAGE = """
@@ -135,3 +136,21 @@ def test_a_lock_that_is_deleted_and_made_again_keeps_its_committed_doubts(cited,
     (cited.root / "gaai.lock").unlink()
     pin(cited)
     assert in_doubt(cited) == ["lessons/a.md:3"]
+
+
+def test_a_citation_whose_file_is_out_of_reach_has_not_vanished(cited, upstream, monkeypatch):
+    def refuse(*_):
+        raise CannotRun("git fetch failed")
+
+    monkeypatch.setattr(Remote, "blobs", refuse)
+    moved = pinning.pin(load_course(cited.root), shapes(upstream, old=2), expand_pages, dry_run=True)
+    assert "could not be fetched" in moved.problems[0].message
+    assert moved.vanished == []
+
+
+def test_the_diff_of_a_file_in_lfs_is_that_of_its_pointer(cited, upstream):
+    pointer = "version https://git-lfs.github.com/spec/v1\nsize {}\n"
+    cited.write("lessons/a.md", '{{ cite("big.csv") }}')
+    pin(cited, upstream.commit({"big.csv": pointer.format(8)}))
+    (lines,) = pin(cited, upstream.commit({"big.csv": pointer.format(9)})).diffs.values()
+    assert lines[1:3] == ["-size 8", "+size 9"]

@@ -44,9 +44,8 @@ def read_quarto(book: Book) -> None:
         logo=f"{site}.navbar.logo {site}.sidebar.logo",
         favicon=f"{site}.favicon",
     )
-    if isinstance(
-        footer := book.take(*(f"{site}.page-footer{side}" for side in (".left", ".center", ""))), str
-    ):
+    footer = book.take(f"{site}.page-footer.left", f"{site}.page-footer.center", f"{site}.page-footer")
+    if isinstance(footer, str):
         book.site["copyright"] = re.sub("</?p>", "", markdown(footer))
     book.bibliography = book.files(book.take("bibliography"))
     _read_macros(book, project.for_html(book.config))

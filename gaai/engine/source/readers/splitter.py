@@ -24,6 +24,7 @@ MAX_INCLUDES = 1000
 MAX_DEPTH = 50
 
 _NOTE = any_of(named=r"\[\^[^\]\s]+\]", written_out=rf"\^\[{BRACKETED}\]")
+_MENTION = re.compile(r"<gaai-note ([0-9a-f]+)>")  # it gets its number once the page is whole
 _MARKER = re.compile(r" {0,3}(?:(?P<item>[-+*]|\d+[.)])(?: {1,4}(?! )| ?)|\[\^[^\]]+\]: *)")
 _TERM = re.compile(r"(?m)\A.*\n|^[^\s:~].*\n(?=\s*[:~][ \t])")
 
@@ -46,8 +47,7 @@ class Splitter:
         self._values: list[Cell] = []  # those that wait for their prose
         self._value_names: list[str] = []
         self._addresses: dict[str, Any] = {}
-        self._notes: dict[str, list[Part]] = {}
-        self._noted: dict[str, int] = {}  # each footnote's number
+        self._notes: dict[str, list[Part]] = {}  # by their names in hexadecimal, which no parser changes
 
     def is_own(self, node: Node) -> bool:
         """Whether a block is the dialect's, and no plain prose."""
@@ -176,13 +176,36 @@ class Splitter:
             return Prose(self._texts[-1], name)
         return None
 
+    def with_notes(self, parts: list[Part]) -> list[Part]:
+        """A page's parts, then the footnotes that they mention. Those of hidden text stay out."""
+        names: list[str] = []
+
+        def link(mention: re.Match[str]) -> str:
+            if is_first := mention[1] not in names:
+                names.append(mention[1])
+            number = names.index(mention[1]) + 1
+            anchor = f' id="fnref:{number}"' if is_first else ""
+            return f'<sup{anchor}><a class="footnote-ref" href="#fn:{number}">{number}</a></sup>'
+
+        def linked(part: Part) -> Part:
+            match part:
+                case Prose():
+                    return part.saying(_MENTION.sub(link, part.markdown))
+                case Box():
+                    return replace(part, title=_MENTION.sub(link, part.title))
+                case Cell() if part.hide != "all":
+                    panels = tuple((label, _MENTION.sub(link, words)) for label, words in part.panels)
+                    return replace(part, panels=panels, caption=_MENTION.sub(link, part.caption))
+            return part
+
+        parts, notes = list(changed(parts, linked)), list[Part]()
+        for number, name in enumerate(names, 1):  # the list grows if a footnote mentions another
+            back = Prose(f'<a id="fn:{number}" href="#fnref:{number}">↩</a>')
+            notes.append(Box("item", (*changed(self._notes.get(name, ()), linked), back), f"{number}."))
+        return [*parts, Box("footnotes", tuple(notes))] if notes else parts
+
     def document(self, front_matter: Table, parts: list[Part]) -> Document:
-        """The whole page, with its footnotes at the end. Each piece of prose gets the addresses it uses."""
-        notes: list[Part] = []
-        for name, number in self._noted.items():
-            back = f'<a id="fn:{number}" href="#fnref:{number}">↩</a>'
-            notes.append(Box("item", (*self._notes.get(name, ()), Prose(back)), f"{number}."))
-        parts = [*parts, Box("footnotes", tuple(notes))] if notes else parts
+        """The whole page. Each piece of prose gets the addresses it uses."""
         document = Document.of_parts(front_matter, list(changed(parts, self._with_addresses)))
         return replace(document, warnings=tuple(self._warnings), included=tuple(dict.fromkeys(self.included)))
 
@@ -204,7 +227,7 @@ class Splitter:
             case "dl":
                 return list(self.definitions(prose))
             case "footnote_reference":
-                self._notes[node.meta["label"]] = self.parts(_inside(prose)[1])
+                self._notes[node.meta["label"].encode().hex()] = self.parts(_inside(prose)[1])
                 return []
             case "blockquote":
                 quoted = prose.saying(re.sub(r"(?m)^ {0,3}> ?", "", prose.markdown))
@@ -215,14 +238,12 @@ class Splitter:
     def _note(self, found: re.Match[str], place: Prose) -> str:
         name = found[0][2:-1]
         if found.lastgroup == "written_out":
-            words, name = place.saying(name), f"{place.file}:{place.line}:{found.start()}"
-            self._notes[name] = [words.saying(self.inline(words))]
+            words, name = place.saying(name), f"written out {len(self._notes)}"
+            self._notes[name.encode().hex()] = [words.saying(self.inline(words))]
         elif not any(f"[^{name}]:" in text for text in self._texts):
             self.warn(f"there is no footnote {name}", place, f"write it on a line, after `[^{name}]:`")
             return found[0]
-        anchor = "" if name in self._noted else f' id="fnref:{len(self._noted) + 1}"'
-        number = self._noted.setdefault(name, len(self._noted) + 1)
-        return f'<sup{anchor}><a class="footnote-ref" href="#fn:{number}">{number}</a></sup>'
+        return f"<gaai-note {name.encode().hex()}>"
 
     def _with_addresses(self, part: Part) -> Part:
         if not (self._addresses and isinstance(part, Prose)):

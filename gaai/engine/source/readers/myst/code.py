@@ -39,7 +39,7 @@ class Directive(Options):
             self.update(_listed(block["yaml"] or re.sub(r"(?m)^[ \t]*:", "", block["colons"] or "")))
             body = body.cut(block.end())
         self.body = body.cut(gap.end()) if (gap := re.match(r"\s*\n", body.markdown)) else body
-        self.update({f".{name}": "" for name in self.take("class").replace(",", " ").split()})
+        self.update({f".{name}": "" for name in re.findall(r"\w[\w-]*", self.take("class"))})
 
     def label(self) -> str:
         return as_label(self.take("label", "name"))
@@ -70,9 +70,10 @@ def labelled(page: Inlines, cell: Cell) -> list[Part]:
     place = Prose("", cell.file or page.file.page, cell.line)
     page.glue = dict.fromkeys(_GLUED.findall(cell.code), place.saying("", 1)) | page.glue
     comments = _listed("\n".join(re.findall(r"(?m)^# ?\| ?(.*)", cell.code)))
+    has_options = bool(comments) and not page.is_sphinx  # nbdev's `#| export` is none
     own_label, own_caption, alt = comments.take("label"), comments.take(*_CAPTIONS), comments.take("fig-alt")
     label, caption = as_label(cell.label or own_label), page.title(cell.caption or own_caption, place)
-    if not page.is_sphinx:
+    if has_options:
         for key in comments:
             page.warn(f"gaai doesn't know the option {key} of a cell", place.saying("", 1))
         if top := re.match(r"(?:# ?\|.*\n+)++(?=\s*\S)", cell.code):
@@ -122,9 +123,8 @@ def include(page: Inlines, directive: Directive) -> list[Part]:
     chosen = _chosen(page, directive, lines)
     text = Prose("\n".join(lines[number - 1] for number in chosen), whole.file, chosen[0] if chosen else 1)
     directive.take("relative-docs", "relative-images")  # a path is tried from both files
-    if not (
-        directive.flag("literal") or directive.name == "literalinclude" or {"code", "lang"} & {*directive}
-    ):
+    is_code = directive.flag("literal") or "code" in directive or "lang" in directive
+    if not is_code and directive.name != "literalinclude":
         return page.parts(without_front_matter(text))
     if "lineno-match" in directive:
         directive["lineno-start"] = str(text.line)

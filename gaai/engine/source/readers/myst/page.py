@@ -71,10 +71,9 @@ class Page(Inlines):
         # What is glued may be pasted above its cell, or on another page.
         for key, place in self.glue.items():
             code = f"from gaai.runtime.outputs.receiver import paste\npaste({key!r})"
-            parts.append(
-                Cell(glue_step(key), kernel_language("python").name, code, place.line - 1, hide="all")
-            )
-        named = Document.of_parts(self.front, self._joined(parts))
+            python = kernel_language("python").name
+            parts.append(Cell(glue_step(key), python, code, place.line - 1, hide="all"))
+        named = Document.of_parts(self.front, self.with_notes(self._joined(parts)))
         return self.document(self.front, self._with_embeds(named))
 
     def is_own(self, node: Node) -> bool:

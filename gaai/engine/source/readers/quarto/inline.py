@@ -121,9 +121,8 @@ class Inlines(Splitter):
         """The HTML of an image."""
         address = address.strip("<>")
         if not re.match(r"\w+:|//", address):
-            address = self.way_to(self.from_root(address)) + (
-                "" if posixpath.splitext(address)[1] else ".png"
-            )
+            suffix = "" if posixpath.splitext(address)[1] else ".png"
+            address = self.way_to(self.from_root(address)) + suffix
         alt = options.take("fig-alt", "alt") or re.sub(r"[`*$\\]|\]\(.*?\)|\[", "", text)
         tag = picture_tag(address, alt, options)
         self.tell_of(options, "a picture", place)

@@ -60,7 +60,7 @@ def read(file: SourceFile, given: dict[int, Cell | Listing] | None = None) -> Do
     raise_any(page.refused)
     for key in front.keys() - _OWN:
         del front[key]
-    return page.document(front, parts)
+    return page.document(front, page.with_notes(parts))
 
 
 def read_cells(reader: Reader, file: SourceFile) -> Document:
