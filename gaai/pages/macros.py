@@ -21,6 +21,7 @@ from gaai.pages.renderer import Renderer
 from gaai.pages.stash import Stash
 from gaai.pages.uses import Uses
 from gaai.pages.values import Markdown, as_text
+from gaai.pages.words import gettext_for
 from gaai.runtime.job import Cell
 from gaai.runtime.plain import require
 
@@ -37,7 +38,7 @@ class PageMacros:
     ) -> None:
         self.page, self.renderer, self.stash, self.uses = page, renderer, stash, Uses()
         self.lesson = publication.lesson_of(page)
-        self._labels, self.has_maths = labels, publication.course.settings.maths
+        self.gettext, self.has_maths = gettext_for(labels), publication.course.settings.maths
         self.unexpected: set[str] = set()  # variables that don't make {{ name }} in indented code a macro
         self.problems_at_steps: list[GaaiError] = []  # the page shows these itself
         self._publication = publication
@@ -81,10 +82,6 @@ class PageMacros:
     @property
     def publication(self) -> Publication:
         return self._publication
-
-    def gettext(self, english: str) -> str:
-        """One of gaai's labels, in the page's language."""
-        return self._labels.get(english, english)
 
     def step(self, name: str) -> StepResult | None:
         """A step of the page's lesson, if it got that far."""

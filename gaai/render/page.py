@@ -18,6 +18,7 @@ from gaai.engine.source.fences import Fence, first_cell
 from gaai.engine.source.formulas import hidden, hidden_to_marks, mark
 from gaai.pages.quiz_syntax import read_quizzes
 from gaai.pages.stash import BLOCK, TOKEN, Stash
+from gaai.pages.words import gettext_for
 from gaai.render import blocks
 from gaai.render.maths.page import Formulas
 
@@ -71,9 +72,6 @@ class Finishing(Extension):
         if self.maths:
             md.ESCAPED_CHARS = [*md.ESCAPED_CHARS, "$"]
 
-    def gettext(self, english: str) -> str:
-        return self.labels.get(english, english)
-
 
 class _CitationLinks(InlineProcessor):
     """Markdown's own reading of links walks the whole paragraph for each one, and lessons cite a lot."""
@@ -118,7 +116,7 @@ class _Passes:
                 self._annotations_first(element)
 
     def link_exercises(self, root: Element) -> None:
-        blocks.finish_exercises(root, self.page.stash.as_plain, self.page.gettext)
+        blocks.finish_exercises(root, self.page.stash.as_plain, gettext_for(self.page.labels))
 
     def end_tree(self, _: Element) -> None:
         self.is_whole = True
@@ -130,7 +128,7 @@ class _Passes:
             html = _ARITHMATEX.sub(lambda found: mark(unescape(found[2]), found[1] == "div"), html)
         html = blocks.with_commands_to_copy(blocks.with_diagrams_as_fences(html), page.stash.as_plain)
         html = blocks.with_list_starts(blocks.with_descriptions(page.stash.as_html(html)))
-        html = blocks.with_own_words(html, page.gettext) if page.labels else html
+        html = blocks.with_own_words(html, gettext_for(page.labels)) if page.labels else html
         return page.formulas.drawn(html) if self.is_whole else page.formulas.as_text(html)
 
     def _annotations_first(self, parent: Element) -> None:

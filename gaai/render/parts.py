@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from gaai.engine import Lesson, Output, StepResult
 from gaai.engine.source.chunks import whole_lines
+from gaai.pages.words import gettext_for
 from gaai.runtime.events import View
 
 
@@ -24,12 +25,9 @@ def parts(output: Output) -> Iterator[tuple[str, View | None]]:
         position = end
 
 
-def origin(step: StepResult, labels: Mapping[str, str] | None = None) -> tuple[str, str]:
+def origin(step: StepResult, labels: Mapping[str, str]) -> tuple[str, str]:
     """Where an output comes from: a word, and what there is to add."""
-
-    def gettext(english: str) -> str:
-        return (labels or {}).get(english, english)
-
+    gettext = gettext_for(labels)
     if step.frozen:
         return gettext("Not verified"), gettext("an output of an earlier run")
     if step.skipped:

@@ -11,6 +11,7 @@ from markupsafe import Markup
 from gaai import terminal
 from gaai.errors import GaaiError, Mistake, printable
 from gaai.files import shown_path
+from gaai.pages.words import gettext_for
 from gaai.render import charts
 from gaai.render.rich import safe_markdown, verbatim
 from gaai.runtime.events import View
@@ -37,7 +38,7 @@ def templates(root: Path, labels: Mapping[str, str] | None = None) -> jinja2.Env
         "printable": printable,
         "plain": terminal.plain,
     }
-    environment.globals["gettext"] = lambda english: (labels or {}).get(english, english)
+    environment.globals["gettext"] = gettext_for(labels or {})
     return environment
 
 

@@ -151,6 +151,15 @@ def test_a_starred_tag_has_no_parentheses():
     assert drawn(r"a \tag*{$<$ b}").endswith('<span class="gaai-tag">&lt;\xa0b</span></span>')
 
 
+def test_a_colour_of_xcolor_is_drawn_in_a_box_and_in_a_mix_too():
+    html = drawn(r"\color{BrickRed} a \fcolorbox{Teal}{BrickRed}{b} \textcolor{BrickRed!50}{c}")
+    assert all(each in html for each in ("color:#C43119", "background:#C43119", "#C43119 50%,white"))
+
+
+def test_rm_ends_the_fonts_of_a_text():
+    assert "<mtext>b</mtext>" in drawn(r"\text{\bf a \rm b}")
+
+
 def test_the_settings_define_commands_as_mathjax_does():
     macros = {"R": r"\mathbb{R}", "norm": r"\|#1\|", "pair": ("(#1,#2)", 2, "0")}
     given = oracle.symbols(drawn(r"\R \norm{x} \pair{1}", **macros))
@@ -192,6 +201,11 @@ def test_a_short_rows_number_stands_in_the_last_column():
         (r"\def\a{\a\a}\a", r"\a expands without end"),
         (r"\@style{position:fixed} a", r"\@"),
         (r"\color{red;position:fixed} a", "no colour"),
+        (r"\color{brickred} a", "brickred is no colour"),
+        (r"\colorbox{Bleu}{a}", "Bleu is no colour"),
+        (r"\textcolor{red!50!bleu}{a}", "bleu is no colour"),
+        (r"\color{red!150} a", "red!150 is no colour"),
+        (r"\color{#12345} a", "#12345 is no colour"),
         ("{" * 500 + "}" * 500, "60 groups"),
         (r"\sqrt" * 20_000 + " x", "3,000 commands"),
     ],

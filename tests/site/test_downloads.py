@@ -263,3 +263,13 @@ def test_a_page_in_r_gets_a_notebook_with_that_kernel_and_its_seed(course):
     notebook = nbformat.read(published(course.root)[1] / "lessons/a/a.ipynb", 4)
     assert notebook.metadata.kernelspec.name == "ir"
     assert [cell.source for cell in notebook.cells] == ["set.seed(3 %% .Machine$integer.max)", "runif(1)"]
+
+
+@pytest.mark.slow
+def test_a_cached_notebook_follows_a_new_seed_in_its_chapter(course):
+    course.configure(notebooks=["book/c.qmd"])
+    course.write("book/c.qmd", "---\nseed: 3\n---\n# Chapter\n\n```{python}\n1 + 1\n```\n")
+    course.accept("c")
+    published(course.root)
+    course.edit("book/c.qmd", "seed: 3", "seed: 4")
+    assert "seed_generators(4)" in (published(course.root)[1] / "book/c/c.ipynb").read_text()

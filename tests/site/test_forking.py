@@ -28,6 +28,16 @@ def test_the_first_share_and_that_of_a_failed_process_are_left_to_the_caller():
     assert c == d and c not in (None, os.getpid())
 
 
+@pytest.mark.filterwarnings("ignore::ResourceWarning")
+def test_the_caller_does_it_all_where_no_process_can_start(monkeypatch):
+    def refuse():
+        raise BlockingIOError
+
+    monkeypatch.setattr(os, "fork", refuse)
+    ahead = WorkAhead(dict.fromkeys("abcd", os.getpid), least=2)
+    assert list(map(ahead.result, "abcd")) == [None] * 4
+
+
 def test_a_few_tasks_start_no_process():
     ahead = WorkAhead(dict.fromkeys("abc", os.getpid), least=2)
     assert list(map(ahead.result, "abc")) == [None] * 3

@@ -165,3 +165,14 @@ def test_a_books_inline_value_is_one_value_in_a_formula(course):
     published(course.root)
     page = BeautifulSoup(course.page("q"), "html.parser")
     assert [each.text for each in page.select("msup > :last-child, mtext")] == ["12", "5%"]
+
+
+def test_a_starred_tag_with_a_label_has_parentheses_in_a_reference_alone(course):
+    course.configure(maths=True)
+    rows = r"\begin{align} a \tag*{$<$A} \label{a} \\ b \label{b} \end{align}"
+    course.write("lessons/a.md", rf"$${rows}$$ $$c \label{{c}} \tag*{{C}}$$ By $\eqref{{a}}$ and [](#c).")
+    published(course.root)
+    article = BeautifulSoup(course.page(), "html.parser")
+    assert [each.text for each in article.select(".gaai-tag")] == ["<A", "(1)", "C"]
+    assert [each.text for each in article.select(".gaai-ref")] == ["(<A)", "(C)"]
+    assert article.select(".gaai-tag #a")

@@ -364,3 +364,13 @@ def test_an_edited_hook_is_loaded_and_started_again(course):
         server.shows("First serve", "/")
         course.edit("docs/hook.py", "First", "Second")
         server.shows("Second serve", "/")
+
+
+def test_a_secret_that_is_saved_in_env_is_hidden_from_then_on(course):
+    secret = "k7Qw2Zr9Lm4Xv8Tb"
+    course.write(".gitignore", ".env*\n")
+    course.write("docs/index.md", f"# Home\n\nThe key is {secret}.\n")
+    with serving(course) as server:
+        server.shows(secret, "/")
+        course.write(".env.local", f"API_KEY={secret}\n")
+        server.shows("The key is", "/", without=secret)

@@ -4,6 +4,7 @@ import html
 import re
 import unicodedata
 from collections import defaultdict
+from contextlib import suppress
 from functools import cache
 from itertools import islice
 from typing import Any
@@ -25,6 +26,7 @@ _ACCENT = re.compile(r"""\\["'`^~=.uvcrH]""")
 _SIZED = re.compile(r"\\(left|right|middle|[bB]igg?[lrm]?)")
 _NUMBERED = {"align": "aligned", "eqnarray": "aligned", "gather": "gathered"}
 _GAP = re.compile(r" ?\[ ?-?[\d.]+ ?(pt|em|ex|mm|cm|in|px|mu|pc|\\[a-z]+) ?\]")
+_HEX = re.compile(r"(?i)#([0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})")
 _CARRIER = re.compile(r"color:#01([0-9A-F]{4});")
 _AROUND_OPERATOR = ' style="padding-inline:.17em"'
 _FIRST_HOLE, _DEEPEST, _MOST_COMMANDS = 0xF0000, 60, 3000
@@ -75,13 +77,15 @@ class Conversion:
         """The mark for a row's number. A second label leads to the same place."""
         label, *others = ["".join(each).strip("{} ") for name, each in commands if name == "\\label"] or [""]
         tags = [linear(self._tree(self._text(each))) for name, each in commands if "tag" in name]
-        number = ", ".join(tags).translate(self._holes)
+        number = html.unescape(", ".join(tags).translate(self._holes))
         if marks.MARK.search(number):
             raise BadTex("a \\tag can't hold a reference", "\\tag")
-        if not label and commands[0][0] == "\\tag*":  # such as the sign that ends a proof
-            return html.escape(html.unescape(number))
+        is_starred = "\\tag*" in dict(commands)
+        bare = html.escape(number) if is_starred else ""
+        if is_starred and not label:  # such as the sign that ends a proof
+            return bare
         further = "".join(marks.target(each, **self._place) for each in others if each != label)
-        return further + marks.target(label, "equation", number=html.unescape(number) or None, **self._place)
+        return further + marks.target(label, "equation", bare, number=number or None, **self._place)
 
     def _hole(self, finished: str) -> str:
         """A character that stands for some HTML."""
@@ -126,7 +130,7 @@ class Conversion:
             elif token in _STYLES:
                 parts.append(self._style(token, tokens))
             elif token in _FONTS:
-                fonts = (*fonts, _FONTS[token])
+                fonts = () if token == "\\rm" else (*fonts, _FONTS[token])
             else:
                 parts.append(self._text(tokens.argument(token), (*fonts, token)))
         return parts[0] if len(parts) == 1 and parts[0].startswith("\\text") else f"{{{''.join(parts)}}}"
@@ -226,14 +230,12 @@ class Conversion:
 
     def _style(self, token: str, tokens: Tokens) -> str:
         model, css = "".join(tokens.option(token) or ""), tokens.word(token)
-        if model or (token == "\\color" and not css.islower() and _knows_colour(css)):
-            return f"\\color[{model}]{{{css}}}".replace("[]", "")
-        if token != "\\@style":
-            if mix := re.fullmatch("([a-z]+)!([0-9]{1,3})(?:!([a-z]+))?", css):
-                css = f"color-mix(in srgb,{mix[1]} {mix[2]}%,{mix[3] or 'white'})"
-            elif not re.fullmatch("[a-zA-Z]+|#[0-9a-fA-F]{3,8}", css):
-                raise BadTex(f"{css} is no colour", css)
-            css = f"color:{css}" if token == "\\color" else f"background:{css};color:black;padding:.2em"
+        if model:
+            return f"\\color[{model}]{{{css}}}"
+        if token == "\\color":
+            css = f"color:{_colour(css)}"
+        elif token == "\\@background":
+            css = f"background:{_colour(css)};color:black;padding:.2em"
         self._styles.append(css)
         return f"\\color[HTML]{{01{len(self._styles) - 1:04X}}}"
 
@@ -278,11 +280,18 @@ def _converted(tex: str, display: bool) -> str:
         raise BadTex(reason if named or not token else f"{reason}, at {token}", token) from None
 
 
-def _knows_colour(name: str) -> bool:
-    try:
-        return bool(_converted(f"\\color{{{name}}}x", display=False))
-    except BadTex:
-        return False
+def _colour(name: str) -> str:
+    """As CSS. A browser would pass over one that it doesn't know, without a word."""
+    from PIL.ImageColor import colormap
+
+    if mix := re.fullmatch("([a-zA-Z]+)!(100|[0-9]{1,2})(?:!([a-zA-Z]+))?", name):
+        return f"color-mix(in srgb,{_colour(mix[1])} {mix[2]}%,{_colour(mix[3] or 'white')})"
+    if name.isalpha() and not name.islower():  # xcolor's ForestGreen is not CSS's forestgreen
+        with suppress(BadTex):
+            return str(re.findall(r"#\w+", _converted(f"\\color{{{name}}}x", display=False))[0])
+    if name.lower() in (*colormap, "transparent", "currentcolor", "canvastext") or _HEX.fullmatch(name):
+        return name
+    raise BadTex(f"{name} is no colour", name)
 
 
 def _set_style(carrier: Element, css: str) -> None:

@@ -110,7 +110,10 @@ class Writer:
             return ""
         if not target.kind or (text and not target.number):
             return _place(target.anchor) + (text if target.kind else "")
-        name = f'<span class="gaai-number"{_id(target.anchor)}>{self._text(target.name(self.gettext))}</span>'
+        opening = f'<span class="gaai-number"{_id(target.anchor)}>'
+        if target.kind == "equation" and text:  # a \tag*, which only a reference puts in parentheses
+            return f"{opening}{text}</span>"
+        name = f"{opening}{self._text(target.name(self.gettext))}</span>"
         return f"{name} ({text})" if text else name
 
     def _target_of(self, mark: Mark) -> Target:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from gaai.engine.source.marks import Mark
 from gaai.errors import GaaiError
 from gaai.files import read_text
+from gaai.pages.words import gettext_for
 from gaai.render.anchors import without_tags
 from gaai.render.references.targets import headings_in
 from gaai.render.references.works import Library
@@ -60,7 +61,7 @@ class Linking:
 
     def writer(self, entry: SitePage, exported: Callable[[Any], str] | None = None) -> Writer:
         """For an export, `exported` gives the name of a page's file there."""
-        file, labels = entry.page.file, entry.labels
+        file = entry.page.file
 
         def address(sheet: Sheet) -> str:
             if exported:
@@ -76,7 +77,7 @@ class Linking:
             lambda path: self._find(path, entry, pages),
             address,
             self._library,
-            lambda english: labels.get(english, english),
+            gettext_for(entry.labels),
             is_markdown=bool(exported),
         )
 

@@ -20,6 +20,7 @@ from markupsafe import Markup
 
 from gaai.errors import GaaiError
 from gaai.files import PACKAGE
+from gaai.pages.words import gettext_for
 from gaai.render import rich
 from gaai.render.views import render_view, templates
 from gaai.runtime import browser
@@ -136,7 +137,7 @@ def _reply(job: Job, labels: dict[str, str], outcome: str) -> Reply:
     if isinstance(error, browser.TooMuchOutput):
         reply.outcome = "flooded"
     elif error is not None:
-        _explain(error, job, reply, lambda english: labels.get(english, english))
+        _explain(error, job, reply, gettext_for(labels))
     return reply
 
 
