@@ -21,6 +21,7 @@ from gaai.files import PACKAGE, shown_path
 from gaai.pages.handout import Handout
 from gaai.pages.literals import pieces
 from gaai.pages.markup import escaped
+from gaai.pages.words import gettext_for
 from gaai.render.maths.macros import macros_with
 from gaai.runtime.libraries import is_library
 from gaai.runtime.observing.fingerprints import opened_files
@@ -61,11 +62,7 @@ def _downloads(
     build: SiteBuild, linking: Linking, entry: SitePage, lesson: Lesson, sheet: Handout
 ) -> tuple[dict[str, bytes], str]:
     """Each file by its name, and the HTML that offers them."""
-
-    def gettext(english: str) -> str:
-        return entry.labels.get(english, english)
-
-    publication, course = build.publication, build.publication.course
+    publication, course, gettext = build.publication, build.publication.course, gettext_for(entry.labels)
     needed, unnamed = _needed(build, entry, lesson, sheet)
     folder = posixpath.dirname(lesson.page)
     if not lesson.reader.runs_in_own_folder and any(

@@ -5,6 +5,7 @@ import pickle
 import sys
 import tempfile
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import IO, Generic, TypeVar
 
 from gaai.engine.running.runs import processors
@@ -15,8 +16,8 @@ T = TypeVar("T")
 class WorkAhead(Generic[T]):
     """On Linux, starts the later `tasks` in other processes, and leaves the first share to the caller.
 
-    A share has at least `least` tasks. The caller also does those of a process that fails, and so meets
-    the same error itself.
+    A share has at least `least` tasks. The caller also does those of a process that fails or can't
+    start, and so meets a task's error itself.
     """
 
     def __init__(self, tasks: Mapping[str, Callable[[], T]], least: int) -> None:
@@ -25,7 +26,8 @@ class WorkAhead(Generic[T]):
         names, count = list(tasks), min(processors(), len(tasks) // least)
         for number in range(1, count):
             share = names[len(names) * number // count : len(names) * (number + 1) // count]
-            self._start({name: tasks[name] for name in share})
+            with suppress(OSError):  # no memory, disk or process is left for it
+                self._start({name: tasks[name] for name in share})
 
     def result(self, name: str) -> T | None:
         """Wait for a task, if another process has it."""

@@ -104,7 +104,7 @@ class PageCache:
         """A digest of the settings, the page's text and its own lesson."""
         lesson = self._publication.lesson_of(name)
         own = lesson and (
-            lesson.parts,
+            (lesson.id, lesson.seed, lesson.parts),
             [
                 (each.hide, each.fold, each.label, each.caption, each.panels, each.alts, each.columns)
                 for each in lesson.cells

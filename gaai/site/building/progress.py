@@ -2,11 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from markupsafe import Markup
 from mkdocs.structure.files import File, Files
 
+from gaai.pages.words import gettext_for
 from gaai.site.building.build import SiteBuild
 
 LISTING = "assets/gaai/progress.json"
@@ -34,18 +35,12 @@ def _pages(build: SiteBuild) -> Iterator[dict[str, object]]:
     listed = (each for each in build.pages.values() if each.tasks is not None)
     for entry in sorted(listed, key=lambda each: order.get(each.page.url, len(order))):
         translation = build.publication.course.translations.get(entry.name)
+        gettext = gettext_for(entry.labels)
         yield {
             "url": entry.page.url,
             "title": Markup(entry.page.title).striptags(),
             "original": translation.original if translation else entry.name,
             "language": translation.language if translation else build.language,
             "tasks": entry.tasks,
-            "count": _count(entry.labels),
+            "count": gettext("{solved} of {total} solved"),
         }
-
-
-def _count(labels: Mapping[str, str]) -> str:
-    def gettext(english: str) -> str:
-        return labels.get(english, english)
-
-    return gettext("{solved} of {total} solved")
