@@ -9,7 +9,6 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from markdown import Extension, Markdown
-from markdown.inlinepatterns import InlineProcessor
 from markdown.util import HTML_PLACEHOLDER_RE
 from pymdownx.superfences import fence_code_format
 
@@ -25,9 +24,6 @@ from gaai.render.maths.page import Formulas
 EXTENSIONS = ("admonition", "pymdownx.details", "pymdownx.superfences")
 # A course's own fences may still give these.
 _ARITHMATEX = re.compile(r'(?s)<(span|div) class="arithmatex">\\[(\[](.*?)\\[)\]]</\1>')
-_CITATION = (
-    rf'\[(?<![!\]]\[)(?P<words>[^][]*)\]\((?P<address>https?://[\w./#%?=:~-]+) "(?P<title>{TOKEN.pattern})"\)'
-)
 _ANNOTATION = re.compile(r"\(\d+\)")
 _RUNS_CODE = re.compile(r"(?i)(javascript|vbscript|data):")
 
@@ -68,18 +64,8 @@ class Finishing(Extension):
             (md.postprocessors, passes.finish_html, -100),
         ):
             registry.register(SimpleNamespace(run=run), f"gaai{priority}", priority)  # type: ignore[arg-type]
-        md.inlinePatterns.register(_CitationLinks(_CITATION), "gaai", 171)  # after code, before other links
         if self.maths:
             md.ESCAPED_CHARS = [*md.ESCAPED_CHARS, "$"]
-
-
-class _CitationLinks(InlineProcessor):
-    """Markdown's own reading of links walks the whole paragraph for each one, and lessons cite a lot."""
-
-    def handleMatch(self, found: re.Match[str], data: str) -> tuple[Element, int, int]:  # type: ignore[override]
-        link = Element("a", href=found["address"], title=found["title"])
-        link.text = found["words"]
-        return link, found.start(), found.end()
 
 
 @dataclass

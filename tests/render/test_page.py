@@ -107,31 +107,3 @@ def test_it_gives_the_headings_and_a_cell_that_has_not_run():
 )
 def test_a_link_starts_at_the_pages_folder(page, link):
     assert link_to("assets/a b.zip", page) == link
-
-
-@pytest.mark.parametrize(
-    "around",
-    [
-        "See LINK.",
-        "*LINK*{: .a}",
-        "LINK{: .a} LINK",
-        "`LINK`",
-        "!LINK",
-        "\\LINK",
-        "[a]LINK",
-        "[^1]LINK",
-        "# LINK",
-    ],
-)
-@pytest.mark.parametrize("words", ["rule_a_b", "*the* `x[0]`", "<code>a</code>", "a [b] c", "a\nb", ""])
-def test_a_citation_is_the_link_that_markdown_makes_of_it(around, words):
-    stash = Stash()
-    title = stash.value("src/a_b.py, line 3")
-
-    def html(space):
-        link = f'[{words}](https://example.org/_a_/b%20c.md?plain=1#L3{space}"{title}")'
-        page = around.replace("LINK", link) + "\n\n[^1]: A note.\n"
-        return finish_page(page, Finishing(stash, maths=True), ["attr_list", "footnotes", "toc"], {}).html
-
-    # With two spaces before its title, only Markdown's own parser reads the link.
-    assert html(" ") == html("  ").replace("#L3  ", "#L3 ")
