@@ -60,6 +60,7 @@ class GaaiPlugin(BasePlugin):  # type: ignore[type-arg]
     ) -> tuple[list[Any], list[Any]]:
         """The course reads its settings itself, so that it can name their lines."""
         compile_from_source()  # hooks and macros are yet to be loaded
+        patches.skip_hidden_theme_files()
         return super().load_config(
             {"enabled": options["enabled"]} if "enabled" in options else {}, config_file_path
         )

@@ -17,7 +17,7 @@ from markdown import Markdown
 from mkdocs.commands.build import build
 from mkdocs.config import load_config
 from mkdocs.livereload import LiveReloadServer
-from mkdocs.structure.files import File, get_files
+from mkdocs.structure.files import File, Files, get_files
 from mkdocs.structure.nav import get_navigation
 from mkdocs.structure.pages import Page
 
@@ -116,6 +116,23 @@ def test_one_page_is_read_and_written(course):
     site.write()
     assert [path.name for path in (course.root / "site/a").iterdir()] == ["index.html"]
     assert '<h2 id="part">Part</h2>' in course.read("site/a/index.html")
+
+
+def test_a_theme_gives_the_same_files_without_a_look_at_its_hidden_ones(course, monkeypatch):
+    for name in ("own/a.css", "own/deep/b.js", "own/deep/.c/d.js", "own/.e", "own/main.html", "outside/f.js"):
+        course.write(name, "")
+    (course.root / "own/linked").symlink_to(course.root / "outside")
+    course.configure({"theme": {"name": "material", "custom_dir": "own"}, "plugins": []})
+    config = load_config(str(course.root / "mkdocs.yml"))
+
+    def listed():
+        (files := Files([])).add_files_from_theme(config.theme.get_env(), config)
+        return [file.abs_src_path for file in files]
+
+    monkeypatch.setattr(Files, "add_files_from_theme", patches._ADD_FILES_FROM_THEME)
+    by_mkdocs = listed()
+    patches.skip_hidden_theme_files()
+    assert listed() == by_mkdocs and str(course.root / "own/deep/b.js") in by_mkdocs
 
 
 def test_a_themed_page_is_what_mkdocs_writes(course):

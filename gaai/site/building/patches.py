@@ -10,6 +10,7 @@ import re
 import sys
 from collections.abc import Callable, MutableMapping, Sequence
 from contextlib import AbstractContextManager, suppress
+from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from mkdocs_static_i18n.plugin import I18n
 
 _RENDERED_STATE = ("content", "meta", "toc", "title", "_title_from_render", "present_anchor_ids")
+_ADD_FILES_FROM_THEME = Files.add_files_from_theme
 _FOR_MERMAID2 = re.compile(r"<(code|div)\s[^>]*mermaid", re.IGNORECASE)
 
 
@@ -150,6 +152,21 @@ def forget_hooks() -> None:
 def mark_as_modified(file: File) -> None:
     """--dirty goes by the time of a page's own file, and would miss a change in what its lesson prints."""
     vars(file)["is_modified"] = lambda: True
+
+
+def skip_hidden_theme_files() -> None:
+    """MkDocs lists all of a theme at each build, with Material's 14,000 icons, and drops what is hidden."""
+
+    def add_files_from_theme(files: Files, env: jinja2.Environment, config: MkDocsConfig) -> None:
+        names = []
+        for top in config.theme.dirs:
+            for folder, inner, found in os.walk(top):
+                inner[:] = [name for name in inner if not name.startswith(".")]
+                names += [Path(folder, name).relative_to(top).as_posix() for name in found]
+        listing = env.overlay(loader=jinja2.DictLoader(dict.fromkeys(names, "")))
+        _ADD_FILES_FROM_THEME(files, listing, config)
+
+    setattr(Files, "add_files_from_theme", add_files_from_theme)  # noqa: B010 (mypy refuses the assignment)
 
 
 def state_holders(config: MkDocsConfig) -> list[MutableMapping[str, Any]]:
