@@ -63,8 +63,6 @@ def handout(lesson: Lesson, expanded: str, course: Course) -> Handout:
                 continue
             sheet.hidden[:0] = [] if cell in for_browser(lesson.cells) else [cell.line]
         later.append(cell.source)
-    if all(part.name in withheld for part in flat if isinstance(part, Cell)):
-        return sheet
     unsure = {name for cell in lesson.cells if cell not in flat for name in bound_names(cell.source)}
     for part in flat:
         if isinstance(part, str):
