@@ -52,7 +52,7 @@ def exclusive(path: Path) -> AbstractContextManager[object]:
     return FileLock(path)
 
 
-def is_within(path: Path, folder: Path) -> bool:
+def is_within(path: str | Path, folder: str | Path) -> bool:
     """As `is_relative_to`, which takes too long for every file of a build."""
     return os.path.normcase(f"{path}{os.sep}").startswith(os.path.normcase(os.path.join(folder, "")))
 

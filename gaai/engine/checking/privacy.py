@@ -24,7 +24,7 @@ from gaai.engine.source.digests import short_digest
 from gaai.engine.source.ignored import Ignored, tracked_around
 from gaai.engine.source.lessons import Lesson
 from gaai.errors import GaaiError, Mistake, hide_in_messages, raise_any
-from gaai.files import decode, shown_path
+from gaai.files import decode, is_within, shown_path
 from gaai.redaction import Kind, Secrets
 from gaai.runtime.events import Picture
 from gaai.runtime.libraries import is_library
@@ -229,7 +229,7 @@ class Privacy:
         """A lesson or a page may also repeat what it has read in a private file."""
         known: dict[str, str] = {}
         for path in (each for each in opened_files(inputs) if not is_library(each)):
-            in_home = _lies_in(path, self._home) and not _lies_in(path, self._root)
+            in_home = is_within(path, self._home) and not is_within(path, self._root)
             if os.path.basename(path).startswith(".") or in_home or path in self.ignored:
                 known |= self._secrets_in(Path(path))
         return Secrets({**self.secrets.known, **known}, self.secrets.examples) if known else self.secrets
@@ -267,11 +267,6 @@ def home_folder() -> str:
 def path_pattern(folder: str) -> str:
     """What finds a folder in a text, also as a `repr` has it on Windows."""
     return _WHOLE_PATH.format("|".join(map(re.escape, (folder, folder.replace("\\", "\\\\")))))
-
-
-def _lies_in(path: str, folder: str | Path) -> bool:
-    """Quicker than pathlib, and like it blind to case on Windows."""
-    return os.path.normcase(path).startswith(os.path.normcase(os.path.join(folder, "")))
 
 
 def _is_hidden(path: str | Path) -> bool:
