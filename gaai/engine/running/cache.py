@@ -27,7 +27,6 @@ class Cache:
         self._course = course
         self._environment = environment
         self._follow_saves = follow_saves
-        self._have_git_ignore = cache(course.scratch)
         self._first_look = cache(Input.fingerprint)
 
     def load(self, lesson: Lesson, job: Job) -> Result | None:
@@ -48,7 +47,7 @@ class Cache:
             with suppress(OSError):
                 self._file(result.lesson).unlink()
             return
-        self._have_git_ignore()
+        self._course.scratch()  # has git ignore the folder
         stored = result.steps, observed, result.live_inputs, self._variables(observed)
         store.save(self._file(result.lesson), self._key(result.lesson, job), stored)
 
