@@ -201,7 +201,7 @@ class GaaiPlugin(BasePlugin):  # type: ignore[type-arg]
     def finish_pages(self, files: Files) -> None:
         """Call this once the pages of a language have their content."""
         Linking(self._build).link(self._build.pages)
-        self._build.check_diagrams(self._build.pages)
+        self._build.check_drawings(self._build.pages)
         settle_files(self._build, files, self._build.pages, whole=True)
 
     @property

@@ -147,8 +147,8 @@ class SiteBuild:
         entry.rendered.handout = None if self.publication.has_failed(entry.name) else self._expander.handout()
         return markdown
 
-    def check_diagrams(self, names: Iterable[str]) -> None:
-        """Call this once these pages have their content."""
+    def check_drawings(self, names: Iterable[str]) -> None:
+        """Check the diagrams and charts of these pages, once they have their content."""
         pages = {name: self.pages[name].page for name in names}
         check_diagrams(self.config, self.publication, pages)
         check_charts(self.publication, pages)

@@ -97,7 +97,7 @@ class FinishedSite:
         files = len(build.files)
         patches.populate_page(page, build.config, build.files)
         referrers = link_again(build, old)
-        build.check_diagrams([name])
+        build.check_drawings([name])
         entry = build.pages[name]
         if is_renamed := _title_and_meta(entry) != shown:
             build.theming.forget_navigation()
