@@ -26,12 +26,17 @@ class Quiet(SimpleHTTPRequestHandler):
         pass
 
 
+class Server(ThreadingHTTPServer):
+    request_queue_size = 128  # a page asks for more files at once than the default of 5
+
+    def handle_error(self, *_):
+        """A browser drops connections when a page closes."""
+
+
 @contextmanager
 def served(folder):
     """Serve a folder, and yield its address."""
-    server = ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Quiet, directory=str(folder)))
-    server.handle_error = lambda *_: None  # a browser drops connections when a page closes
-    with server:
+    with Server(("127.0.0.1", 0), functools.partial(Quiet, directory=str(folder))) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
             yield f"http://127.0.0.1:{server.server_port}/"
@@ -74,16 +79,26 @@ def site():
 
 
 @pytest.fixture
-def publish(tmp_path):
-    """Build a course into tmp_path/www, and serve it. `visit` needs this, so its pages close first."""
-    with ExitStack() as servers:
-        yield lambda course: servers.enter_context(published(course.root, tmp_path / "www"))
+def servers():
+    """A test's servers. `visit` needs this, so its pages close first: they load files even after `load`."""
+    with ExitStack() as stack:
+        yield stack
 
 
 @pytest.fixture
-def visit(browser, site, publish):
+def publish(servers, tmp_path):
+    """Build a course into tmp_path/www, and serve it."""
+    return lambda course: servers.enter_context(published(course.root, tmp_path / "www"))
+
+
+@pytest.fixture
+def visit(browser, site, servers):
     """Open a page. Any console error, failed request or request to another host fails the test."""
     contexts, faults = [], []
+
+    def note(message):
+        if message.type == "error":
+            faults.append(f"{message.text} ({message.location['url']})")
 
     def open_page(path, *, width=1280, scheme="light", javascript=True):
         context = browser.new_context(
@@ -97,7 +112,7 @@ def visit(browser, site, publish):
             lambda route: (faults.append(f"outside request: {route.request.url}"), route.abort()),
         )
         page.on("request", lambda request: page.requested.append(request.url))
-        page.on("console", lambda message: faults.append(message.text) if message.type == "error" else None)
+        page.on("console", note)
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("response", lambda reply: faults.append(reply.url) if reply.status >= 400 else None)
         page.goto(path if path.startswith("http") else site + path)

@@ -85,13 +85,11 @@ def test_charts_load_where_they_are_fit_a_phone_and_follow_the_theme(visit, publ
 
 
 @pytest.mark.slow
-def test_an_export_keeps_its_charts(visit, charted, tmp_path):
+def test_an_export_keeps_its_charts(visit, servers, charted, tmp_path):
     charted.ok("export", "--reuse", tmp_path / "out")
     assert execute([sys.executable, "-m", "mkdocs", "build"], tmp_path / "out").code == 0
-    with served(tmp_path / "out/site") as address:
-        page = visit(f"{address}lessons/a/")
-        drawn_frames(page)
-        page.close()
+    address = servers.enter_context(served(tmp_path / "out/site"))
+    drawn_frames(visit(f"{address}lessons/a/"))
 
 
 @pytest.mark.slow

@@ -125,7 +125,7 @@ def test_long_formulas_scroll_on_a_phone(course, visit, publish):
 
 
 @pytest.mark.slow
-def test_an_export_keeps_the_tex_and_draws_the_same(course, visit, tmp_path):
+def test_an_export_keeps_the_tex_and_draws_the_same(course, visit, servers, tmp_path):
     course.configure(maths=True, tex_macros={"R": r"\mathbb{R}"}, notebooks=["lessons/n.ipynb"])
     course.write("docs/a.md", PAGE)
     course.write("lessons/n.ipynb", notebook("# N", "$\\def\\half{h}$ So $\\half \\R$ is\n$$c$$\nand $ d $."))
@@ -134,13 +134,13 @@ def test_an_export_keeps_the_tex_and_draws_the_same(course, visit, tmp_path):
     markdown = (out / "docs/a.md").read_text()
     assert "$$\na = b\n$$" in markdown and r"$\half \R$" in markdown and "with $y$" in markdown
     assert execute([sys.executable, "-m", "mkdocs", "build", "--strict"], out).code == 0
-    with served(out / "site") as address:
-        for name in ("a", "lessons/n"):
-            page = visit(f"{address}{name}/")
-            built = BeautifulSoup(course.read(f"site/{name}/index.html"), "html.parser")
-            assert page.locator("article math").all_text_contents() == [each.text for each in built("math")]
-            assert not page.locator(".arithmatex").count()
-        assert "costs $5-$10" in visit(f"{address}a/").locator("article").inner_text()
+    address = servers.enter_context(served(out / "site"))
+    for name in ("a", "lessons/n"):
+        page = visit(f"{address}{name}/")
+        built = BeautifulSoup(course.read(f"site/{name}/index.html"), "html.parser")
+        assert page.locator("article math").all_text_contents() == [each.text for each in built("math")]
+        assert not page.locator(".arithmatex").count()
+    assert "costs $5-$10" in visit(f"{address}a/").locator("article").inner_text()
 
 
 @pytest.mark.slow
