@@ -320,3 +320,8 @@ def test_a_map_in_a_frame_names_no_file_and_its_ids_are_no_drift():
 def test_each_cell_of_a_table_has_its_own_footnote_and_a_hidden_span_has_none(read):
     lesson = read("[So.^[Secret.]]{.hidden}\n\n| a^[One.] | b^[Two.] |\n|---|---|\n| c | d |\n")
     assert [note.parts[0].markdown for note in lesson.parts[-1].parts] == ["One.", "Two."]
+
+
+@pytest.mark.parametrize("before", ["", "See "])
+def test_a_pictures_description_has_no_trace_of_a_footnote(read, before):
+    assert 'alt="A map here"' in repr(read(f"{before}![A map^[Old.] here](m.png)\n").parts)

@@ -394,6 +394,13 @@ def test_the_footnotes_of_hidden_text_are_hidden_and_take_no_number(course, hidd
     assert re.findall(r'id="(fn.*?)"', repr(lesson.parts)) == ["fnref:1", "fn:1"]
 
 
+def test_a_footnote_keeps_back_what_is_hidden_in_it(course):
+    hidden = "    :::{solution} x\n    :hidden:\n    It is 42.[^b]\n    :::"
+    lesson = page(course, f"Try.[^a] ![A map[^b]](m.png)\n\n[^a]: Add.\n\n{hidden}\n\n[^b]: Or 42.\n")
+    assert "42" not in repr(lesson.parts) and "Add." in repr(lesson.parts)
+    assert "![A map](<m.png>)" in lesson.parts[0].markdown
+
+
 def test_a_footnote_can_show_a_labelled_cell(course):
     lesson = page(course, "~~~{code-cell}\n:label: sum\n1\n~~~\n\nSee.^[It is ![](#sum).]\n")
     assert Shown(lesson.cells[0].name).mark in lesson.parts[-1].parts[0].parts[0].markdown

@@ -3,7 +3,7 @@
 import os
 import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -176,8 +176,11 @@ class Splitter:
             return Prose(self._texts[-1], name)
         return None
 
-    def with_notes(self, parts: list[Part]) -> list[Part]:
-        """A page's parts, then the footnotes that they mention. Those of hidden text stay out."""
+    def with_notes(self, parts: list[Part], settle: Callable[[list[Part]], list[Part]] = list) -> list[Part]:
+        """A page's parts, then the footnotes that they mention. Those of hidden text stay out.
+
+        `settle` finishes the parts of the page, and those of each footnote.
+        """
         names: list[str] = []
 
         def link(mention: re.Match[str]) -> str:
@@ -198,10 +201,12 @@ class Splitter:
                     return replace(part, panels=panels, caption=_MENTION.sub(link, part.caption))
             return part
 
-        parts, notes = list(changed(parts, linked)), list[Part]()
+        parts, notes = list(changed(settle(parts), linked)), list[Part]()
         for number, name in enumerate(names, 1):  # the list grows if a footnote mentions another
             back = Prose(f'<a id="fn:{number}" href="#fnref:{number}">↩</a>')
-            notes.append(Box("item", (*changed(self._notes.get(name, ()), linked), back), f"{number}."))
+            notes.append(
+                Box("item", (*changed(settle(self._notes.get(name, [])), linked), back), f"{number}.")
+            )
         return [*parts, Box("footnotes", tuple(notes))] if notes else parts
 
     def document(self, front_matter: Table, parts: list[Part]) -> Document:
@@ -251,6 +256,11 @@ class Splitter:
         names = {" ".join(each.upper().split()) for each in re.findall(r"\[([^\[\]]+)\]", part.markdown)}
         used = (f"[{name}]: <{to['href']}>" for name, to in self._addresses.items() if name in names)
         return part.saying("\n\n".join([part.markdown, *used]))
+
+
+def without_notes(text: str) -> str:
+    """For a picture's description, which is plain words."""
+    return _MENTION.sub("", _NOTE.sub(lambda found: found["literal"] or "", text))
 
 
 def span(node: Node) -> tuple[int, int]:

@@ -21,7 +21,7 @@ from gaai.engine.source.readers.markup import (
     under,
 )
 from gaai.engine.source.readers.reader import Prose, Shown, SourceFile
-from gaai.engine.source.readers.splitter import MAX_DEPTH, Splitter
+from gaai.engine.source.readers.splitter import MAX_DEPTH, Splitter, without_notes
 from gaai.engine.source.readers.table import MYSTMD, TOC
 from gaai.errors import Mistake
 from gaai.runtime.languages.language import Language
@@ -159,7 +159,7 @@ class Inlines(Splitter):
         if options.get("align") == "center":
             styles.append("display:block;margin-inline:auto")
         options.update(width=options.take("width", "w"), style=";".join(styles))
-        alt = " ".join((options.take("alt") or alt).split())
+        alt = " ".join((options.take("alt") or without_notes(alt)).split())
         tag = picture_tag(path, alt, options)
         return tag if " style=" in tag else f"![{alt}](<{path}>)"
 

@@ -73,7 +73,7 @@ class Page(Inlines):
             code = f"from gaai.runtime.outputs.receiver import paste\npaste({key!r})"
             python = kernel_language("python").name
             parts.append(Cell(glue_step(key), python, code, place.line - 1, hide="all"))
-        named = Document.of_parts(self.front, self.with_notes(self._joined(parts)))
+        named = Document.of_parts(self.front, self.with_notes(parts, self._joined))
         return self.document(self.front, self._with_embeds(named))
 
     def is_own(self, node: Node) -> bool:

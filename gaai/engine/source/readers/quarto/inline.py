@@ -23,7 +23,7 @@ from gaai.engine.source.readers.markup import (
 from gaai.engine.source.readers.quarto.project import profiles
 from gaai.engine.source.readers.quarto.syntax import OPTIONS, block_parser
 from gaai.engine.source.readers.reader import Prose, SourceFile
-from gaai.engine.source.readers.splitter import Splitter
+from gaai.engine.source.readers.splitter import Splitter, without_notes
 from gaai.engine.source.readers.table import QUARTO
 from gaai.runtime.languages.table import kernel_language
 
@@ -123,7 +123,7 @@ class Inlines(Splitter):
         if not re.match(r"\w+:|//", address):
             suffix = "" if posixpath.splitext(address)[1] else ".png"
             address = self.way_to(self.from_root(address)) + suffix
-        alt = options.take("fig-alt", "alt") or re.sub(r"[`*$\\]|\]\(.*?\)|\[", "", text)
+        alt = options.take("fig-alt", "alt") or re.sub(r"[`*$\\]|\]\(.*?\)|\[", "", without_notes(text))
         tag = picture_tag(address, alt, options)
         self.tell_of(options, "a picture", place)
         return tag
