@@ -5,6 +5,8 @@ import stat
 from dataclasses import dataclass
 from pathlib import Path
 
+from gaai.files import is_within
+
 
 @dataclass(frozen=True)
 class Workspace:
@@ -32,13 +34,13 @@ class Workspace:
     def public(self, path: str) -> str:
         """The author's path for one that the lesson used."""
         for folder in self.folders if self.copied_at else ():
-            if _lies_in(path, copy := str(self.private(folder))):
-                return str(folder) + path.removeprefix(copy)
+            if is_within(path, copy := str(self.private(folder))):
+                return str(folder) + path[len(copy) :]
         return path
 
     def holds(self, path: str) -> bool:
         """Whether a path lies among the author's folders."""
-        return any(_lies_in(path, str(folder)) for folder in self.folders)
+        return any(is_within(path, folder) for folder in self.folders)
 
 
 def remove(path: str | Path) -> None:
@@ -63,7 +65,3 @@ def status(path: str | Path) -> os.stat_result | None:
         return os.lstat(path)
     except (FileNotFoundError, NotADirectoryError, PermissionError):
         return None
-
-
-def _lies_in(path: str, folder: str) -> bool:
-    return f"{path}{os.sep}".startswith(f"{folder}{os.sep}")
