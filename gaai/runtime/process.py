@@ -26,7 +26,7 @@ from gaai.errors import Mistake
 from gaai.runtime import pinned, services
 from gaai.runtime.blame import Blame
 from gaai.runtime.events import Ended, Event, Failed, Finished, Rules, Started, Warned
-from gaai.runtime.executor import Step, execute
+from gaai.runtime.executor import Step, awaited, execute
 from gaai.runtime.job import JOURNAL_FULL, NO_OVERLAY, Job, Order
 from gaai.runtime.languages.cells import Cells
 from gaai.runtime.languages.table import language_of
@@ -35,6 +35,7 @@ from gaai.runtime.observing.observer import Observer
 from gaai.runtime.outputs.display import adapt_libraries
 from gaai.runtime.outputs.links import files_named
 from gaai.runtime.overlay import lay_over, uncovered
+from gaai.runtime.plain import to_json
 from gaai.runtime.runner import runner_steps
 from gaai.runtime.seeding import seed_generators
 from gaai.runtime.session import current
@@ -79,6 +80,7 @@ def prepare() -> Observer:
     # The first use of each of these sets up what later ones share.
     compile(ast.parse("a = 1"), "", "exec")
     fingerprint("content", __file__)
+    to_json({"": [awaited(None)]}, "")
     pickle.dumps([Started("", "", 0, 0, Rules()), Finished((0, 0), {}, [], [], [], []), Ended()])
     # What survives is old, and a short lesson's collections won't touch it, which in a fork would copy it.
     # Freezing it would hide it from `gc.get_objects`, by which outputs lose their addresses.

@@ -202,7 +202,7 @@ def _run(order: Order, parent: int, answer: Callable[[object], None]) -> Exit:
         while child.wait() and len(child.printed) <= job.max_output and os.getppid() == parent:
             if seconds and order.attempt_began.exists():
                 deadline, seconds = time.monotonic() + seconds, None
-            if (late := time.monotonic() > deadline) or order.cancelled.exists():
+            if (late := time.monotonic() > deadline) or (plan.is_watched and order.cancelled.exists()):
                 break
             if plan.is_watched:
                 answer(news := bytes(child.printed[sent:]))
@@ -238,6 +238,7 @@ def main() -> None:
                 _keep_only(order)
                 answer(None)
     _keep_only(())
+    os._exit(0)  # the engine waits for this, and there is nothing to tidy
 
 
 if __name__ == "__main__":
