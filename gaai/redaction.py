@@ -24,10 +24,11 @@ Kind = Literal["known", "script", "prose", "settings", "code"]
 # Each starts with plain letters and looks behind only after them, which makes a search much quicker.
 _ISSUED = re.compile(
     r"(?:gh[pousr]_(?=\w{30})|github_pat_|glpat-|xox[abeprs]-|hf_(?=[A-Za-z0-9]{30})|npm_(?=[A-Za-z0-9]{30})"
-    r"|pypi-Ag|gsk_|sk-|[sr]k_live_|ya29\.|SG\.[\w-]{20,}\.|hooks\.slack\.com/services/\w+/\w+/)[\w-]{20,}"
-    r"|A[KS]IA[A-Z2-7]{16}(?![\w+/])",
+    r"|pypi-Ag|gsk_|sk-|sk_live_|rk_live_|ya29\.|SG\.[\w-]{20,}\.|hooks\.slack\.com/services/\w+/\w+/)"
+    r"[\w-]{20,}",
     re.ASCII,
 )
+_ISSUED_BY_AWS = re.compile(r"A[KS]IA[A-Z2-7]{16}(?![\w+/])", re.ASCII)
 # Scripts carry these on purpose, for maps and for databases that anyone may read.
 _ISSUED_TO_PAGES = re.compile(r"AIza[\w-]{35}(?![\w+/-])|eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{20,}", re.ASCII)
 _PRIVATE_KEY = re.compile(
@@ -188,7 +189,7 @@ def _agreeing(part: str, whole: str) -> int:
 def _by_form(text: str, kind: Kind) -> Iterator[Found]:
     if kind == "known":
         return
-    for pattern in (_ISSUED,) if kind == "script" else (_ISSUED, _ISSUED_TO_PAGES):
+    for pattern in (_ISSUED, _ISSUED_BY_AWS, *(() if kind == "script" else (_ISSUED_TO_PAGES,))):
         for token in pattern.finditer(text):
             if _starts_a_word(text, token.start()) and _is_issued(token[0]):
                 yield Found(*token.span(), "a token in its issuer's form")

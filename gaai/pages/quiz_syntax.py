@@ -51,7 +51,7 @@ class Quiz:
 
 def read_quizzes(markdown: str, first_line: int = 1) -> Iterator[Quiz]:
     """The boxes of the kind `quiz`, outside code and comments."""
-    if not OPENING.search(markdown):
+    if ("!!!" not in markdown and "???" not in markdown) or not OPENING.search(markdown):
         return
     lines, end = markdown.split("\n"), 0
     prose, unfenced = _visible(markdown, "fence", "indented"), _visible(markdown, "fence")
