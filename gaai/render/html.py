@@ -70,7 +70,8 @@ class HtmlRenderer:
             # A session's output stands among its prompts.
             return self._render("_link.html", anchor=anchor) if any(step.breaks) else ""
         source = None
-        if step.file not in (lesson.page, *lesson.included) and self._may_show(step.file, lesson):
+        is_elsewhere = step.file not in (lesson.page, *lesson.included)
+        if is_elsewhere and (step.file in self.sources or self._may_show(step.file, lesson)):
             address = self.sources[step.file] = source_address(step.file, lesson)
             source = f"{link_to(address, self._url)}#L{step.line}"
         is_cell = any(cell.name == step.name for cell in lesson.cells)
