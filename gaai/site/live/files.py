@@ -24,7 +24,7 @@ from gaai.runtime.attempts import editable, for_browser
 from gaai.runtime.libraries import is_library
 from gaai.site import npm
 from gaai.site.links import beside
-from gaai.site.live.reader import LESSON
+from gaai.site.live import LESSON
 
 SCRIPTS = Path(__file__).parent / "scripts"
 _PYODIDE_FILES = (

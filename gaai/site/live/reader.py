@@ -32,12 +32,12 @@ from gaai.runtime.languages import checks
 from gaai.runtime.outputs.display import adapt_libraries
 from gaai.runtime.redrawing import settled
 from gaai.runtime.session import current
+from gaai.site.live import LESSON
 from gaai.site.live.imports import MissingModules, is_caused_by_import
 from gaai.site.live.mistakes import Gettext, hint, values_seen
 from gaai.site.live.run import Run
 
 ROOT = Path("/course")
-LESSON = ".lesson"  # in a lesson's archive: its job, and the folders on its import path
 _view_numbers = itertools.count(1)
 _missing = MissingModules()
 _run: Run
