@@ -3,6 +3,7 @@
 import os
 import sys
 
+import psutil
 import pytest
 
 from gaai.site.building import forking, theming
@@ -21,11 +22,20 @@ def three_processors(monkeypatch):
     monkeypatch.setattr(forking, "processors", lambda: 3)
 
 
-def test_the_first_share_and_that_of_a_failed_process_are_left_to_the_caller():
+@pytest.mark.parametrize("order", ["abcdef", "fedcba"])
+def test_the_first_share_and_the_rest_of_a_failed_process_are_left_to_the_caller(order):
     ahead = WorkAhead(dict.fromkeys("abcde", os.getpid) | {"f": lambda: 1 / 0}, least=2)
-    a, b, c, d, e, f = map(ahead.result, "abcdef")
-    assert a is b is e is f is None
-    assert c == d and c not in (None, os.getpid())
+    done = {name: process for name in order if (process := ahead.result(name))}
+    assert done.keys() == set("bce") and done["b"] == done["e"] != done["c"] != os.getpid()
+    assert not any(map(psutil.pid_exists, done.values()))
+
+
+@pytest.mark.filterwarnings("ignore::ResourceWarning")
+def test_a_process_ends_when_its_build_has_stopped():
+    ahead = WorkAhead({name: lambda: (os.getpid(), bytes(2**20)) for name in "abcdef"}, least=2)
+    processes = [psutil.Process(ahead.result(name)[0]) for name in "bc"]
+    del ahead
+    assert psutil.wait_procs(processes, timeout=30)[1] == []
 
 
 @pytest.mark.filterwarnings("ignore::ResourceWarning")
