@@ -41,7 +41,7 @@ jobs:
       - name: Go beyond the bounds, to learn whether they can be raised
         if: matrix.bounds == 'beyond'
         run: >-
-          .venv/bin/python -m pip install --upgrade 'mkdocs<2' mkdocs-macros-plugin mkdocs-material
+          .venv/bin/python -m pip install --upgrade markdown 'mkdocs<2' mkdocs-macros-plugin mkdocs-material
           mkdocs-mermaid2-plugin mkdocs-static-i18n pymdown-extensions
       - run: scripts/fetch_ga.sh
       - name: Check the lessons

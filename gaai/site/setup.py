@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from gaai.files import PACKAGE, read_text, shown_path
 from gaai.render.page import add_extensions
 from gaai.runtime.outputs.views import VIEWS
 from gaai.site import books, diagrams
+from gaai.site.building import patches
 
 TABS = "pymdownx.tabbed"
 _ASSETS = PACKAGE / "render/assets"
@@ -64,6 +66,8 @@ def configure(config: MkDocsConfig, course: Course) -> None:
         config.markdown_extensions += [] if TABS in config.markdown_extensions else [TABS]
         config.mdx_configs.setdefault(TABS, {})["alternate_style"] = True
     diagrams.configure(config)
+    with suppress(OSError):  # the course may be read-only
+        patches.keep_templates_compiled(config.theme, course.scratch("templates"))
     views = [
         f"assets/{shown_path(path, course.root)}"
         for path in _view_assets(course)

@@ -13,6 +13,8 @@ from wsgiref.util import setup_testing_defaults
 
 import mkdocs_macros.plugin
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from markdown import Markdown
 from mkdocs.commands.build import build
 from mkdocs.config import load_config
@@ -35,8 +37,8 @@ TEXT = '# The *first*\n\n## Part\n\n<a name="raw"></a> [home](index.md#home), [h
 class Site:
     """MkDocs without gaai's plugin, up to where it reads the pages."""
 
-    def __init__(self, course, *plugins):
-        self.config = config = configuration(course, *plugins)
+    def __init__(self, course, *plugins, **site):
+        self.config = config = configuration(course, *plugins, **site)
         config.plugins.on_config(config)
         config.plugins.on_pre_build(config=config)
         self.files = config.plugins.on_files(get_files(config), config=config)
@@ -52,8 +54,8 @@ class Site:
         patches.write_page(self.page, self.config, self.files.documentation_pages(), self.nav, env)
 
 
-def configuration(course, *plugins):
-    course.configure({"plugins": list(plugins)})
+def configuration(course, *plugins, **site):
+    course.configure({"plugins": list(plugins), **site})
     return load_config(str(course.root / "mkdocs.yml"))
 
 
@@ -110,6 +112,35 @@ def test_properdocs_has_the_same_names():
     assert finished.code == 0, finished.text
 
 
+INLINES = [
+    *"[]()!`\\*_<>&\n^~=+|:$\"' ", "a", "  \n", "\n\n", "[a]", "[a](b)", "![a](b 'c')", "[a [b] c](d)",
+    "`a`", "``", "**", "==", "++", "<b>", "</b>", "&amp;", "<http://a.b>", "http://a.b", "{: .c}", "--", "A",
+    "[^n]",
+]  # fmt: skip
+DEFINITIONS = "\n\n[a]: http://c.d\n\n[^n]: A *note*\n\n*[A]: An abbreviation\n"
+OF_PYMDOWNX = "arithmatex betterem caret escapeall inlinehilite keys magiclink mark smartsymbols tilde"
+
+
+@pytest.mark.parametrize(
+    "extensions",
+    [[], ["extra", "nl2br", "smarty", "wikilinks"], [f"pymdownx.{name}" for name in OF_PYMDOWNX.split()]],
+)
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(st.lists(st.sampled_from(INLINES), max_size=25).map("".join))
+def test_quick_inlines_give_what_markdown_gives(extensions, text):
+    quick = Markdown(extensions=[*extensions, patches.QuickInlines()])
+    assert quick.convert(text + DEFINITIONS) == Markdown(extensions=extensions).convert(text + DEFINITIONS)
+
+
+def test_markdown_goes_through_the_quick_inlines():
+    parser, tried = Markdown(extensions=[patches.QuickInlines()]), set()
+    inlines = parser.treeprocessors["inline"]
+    apply = inlines._InlineProcessor__applyPattern
+    inlines._InlineProcessor__applyPattern = lambda each, *rest: tried.add(each) or apply(each, *rest)
+    assert parser.convert("a `b`") == "<p>a <code>b</code></p>"
+    assert tried == {parser.inlinePatterns["backtick"]}
+
+
 def test_one_page_is_read_and_written(course):
     site = Site(course)
     assert '<a href="../#home">home</a>' in site.populate().content
@@ -143,6 +174,35 @@ def test_a_themed_page_is_what_mkdocs_writes(course):
     assert not site.page.active and not (course.root / "site").exists()
     site.write()
     assert html == course.read("site/a/index.html")
+
+
+@pytest.mark.parametrize("features", ["", "prune indexes", "tabs sections expand path"])
+def test_remembered_links_give_the_navigation_that_material_gives(course, features):
+    for name in ("b/index", "b/c", "b/d/e", "b/d/f", "g/c"):
+        course.write(f"docs/{name}.md", "---\nicon: material/cat\nstatus: new\n---\n# Same\n")
+    nav = ["a.md", {"B": ["b/index.md", "b/c.md", {"D": ["b/d/e.md", "b/d/f.md", "a.md"]}]}, "g/c.md"]
+    theme = {"name": "material", "features": [f"navigation.{each}" for each in features.split()]}
+    site = Site(course, nav=[*nav, {"Away": "https://example.invalid"}], theme=theme)
+    documents, plain, quick = site.files.documentation_pages(), *(site.config.theme.get_env() for _ in "12")
+    patches.remember_nav_links(quick)
+    for file in documents:
+        patches.populate_page(file.page or Page(None, file, site.config), site.config, site.files)
+
+    def themed(env):
+        return [patches.themed_page(each.page, site.config, documents, site.nav, env) for each in documents]
+
+    assert themed(quick) == themed(plain)
+    site.page.title, site.files.src_uris["g/c.md"].page.meta["subtitle"] = "As in a preview", "Changed"
+    assert themed(quick) == themed(plain)
+    assert quick.get_template("partials/nav-item.html").module.render.__module__ == patches.__name__
+
+
+def test_every_environment_of_a_theme_takes_compiled_templates(course, tmp_path, monkeypatch):
+    theme = configuration(course).theme
+    patches.keep_templates_compiled(theme, tmp_path)
+    theme.get_env().get_template("main.html")
+    monkeypatch.delattr("jinja2.Environment.compile")
+    assert theme.get_env().get_template("main.html")
 
 
 def test_a_page_is_written_beside_its_file_first(course):
@@ -275,6 +335,19 @@ def test_a_pages_search_entries_are_those_that_the_plugin_makes(course):
     assert [each["location"] for each in entries] == ["a/", "a/#part"] and index.entries == []
     site.write()
     assert index.entries == entries and patches.empty_search_index(index).entries == []
+
+
+def test_tags_that_mean_nothing_to_search_change_no_word_of_it(course):
+    code = '```python linenums="1"\nif a < b:\n    print("c &amp; d")\n```'
+    apart = '<a data-search-exclude="" href="x">out</a> <span title="a>b">in</span> H<sub><a>2</a></sub>O'
+    course.write("docs/a.md", f"{TEXT}\n{code}\n\n{apart}\n\n| One | Two |\n|-|-|\n| 1 | `2` |\n")
+    extensions = ["pymdownx.highlight", "pymdownx.superfences", {"toc": {"permalink": True}}]
+    site = Site(course, "search", markdown_extensions=extensions)
+    index = patches.search_index(site.config)
+    entries = patches.search_entries(index, site.populate())
+    site.write()
+    assert json.dumps(entries).split() == json.dumps(index.entries).split()
+    assert 'if a &lt; b:\n    print("c' in entries[1]["text"] and "out" not in entries[1]["text"]
 
 
 def test_the_search_plugin_calls_the_replaced_indexing(course):

@@ -100,8 +100,7 @@ class SiteBuild:
     def take_nav(self, nav: Navigation, files: Files) -> None:
         """The navigation is settled, and the pages are about to be read."""
         self.nav, self.nav_complaints = nav, list(self.nav_complaints)
-        if self._cache:
-            self.theming.compile_early(nav, files, self.publication.course)
+        self.theming.compile_early(nav, files)
 
     def entry_of(self, page: Page) -> SitePage | None:
         """None for a page that a plugin has made without reading it."""
@@ -156,7 +155,7 @@ class SiteBuild:
     def prepare_theme(self, env: jinja2.Environment, files: Files) -> None:
         """All pages have their content, and are about to be put into the theme."""
         self.env, self.files = env, files
-        self.theming.prepare(env, self.publication.course)
+        self.theming.prepare(env)
         if self.is_predictable:
             self.theming.reuse_pages(env, self.nav, files)
             if not self._purpose.previewing:
@@ -248,7 +247,7 @@ class SiteBuild:
             render(page, config, entry.links)
             return finishing.stray_cell
         reader = patches.PageReader(page, entry.links, config)
-        extensions: list[Any] = [*config.markdown_extensions, reader]
+        extensions: list[Any] = [*config.markdown_extensions, reader, patches.QuickInlines()]
         finished = finish_page(page.markdown or "", finishing, extensions, config.mdx_configs)
         if (lesson := self.publication.lesson_of(entry.name)) and not lesson.reader.is_template:
             finished = replace(finished, headings=whole_contents(finished.headings))

@@ -100,6 +100,11 @@ class PageCache:
             (course.root, course.named_checkout, expander.filters),
         )
 
+    @property
+    def is_empty(self) -> bool:
+        """Whether no build has stored a page here."""
+        return not any(self._folder.glob("*"))
+
     def key(self, page: Page, name: str) -> str:
         """A digest of the settings, the page's text and its own lesson."""
         lesson = self._publication.lesson_of(name)

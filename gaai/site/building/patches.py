@@ -4,26 +4,34 @@ A new release of theirs may break any of these, so pyproject.toml bounds their v
 tests/site/test_patches.py tries each one, and looks for such uses in the other modules.
 """
 
+import copy
 import importlib
 import os
 import re
 import sys
 from collections.abc import Callable, MutableMapping, Sequence
 from contextlib import AbstractContextManager, suppress
+from functools import partial
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import TYPE_CHECKING, Any
+from xml.etree.ElementTree import Element
 
 import jinja2
 import mkdocs.commands.build
 import mkdocs.config.config_options
 import mkdocs.structure.pages
 from markdown import Extension, Markdown
+from markdown.inlinepatterns import LinkInlineProcessor
+from markdown.treeprocessors import InlineProcessor
+from markdown.util import AtomicString
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files
 from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 from mkdocs.structure.toc import get_toc
+from mkdocs.theme import Theme
+from mkdocs.utils import get_relative_url
 
 from gaai.render.page import FinishedPage
 
@@ -34,6 +42,54 @@ if TYPE_CHECKING:
 _RENDERED_STATE = ("content", "meta", "toc", "title", "_title_from_render", "present_anchor_ids")
 _ADD_FILES_FROM_THEME = Files.add_files_from_theme
 _FOR_MERMAID2 = re.compile(r"<(code|div)\s[^>]*mermaid", re.IGNORECASE)
+# These inline patterns start by looking behind, which makes a search slow. Each needs this character.
+_SIGNS = {"backtick": "`", "reference": "[", "link": "[", "short_reference": "["}
+_FLAT_LINK_TEXT = re.compile(r"([^\[\]]*+)\]")
+_NAV_ITEM = "partials/nav-item.html"
+# An element with text alone, to which search attaches no meaning.
+_UNINDEXED_TAGS = re.compile(
+    r'<(a|span|td|th)(?: (?!data-search|class="(?:headerlink|linenodiv)")[\w-]++="[^"<>]*+")*+>([^<]*+)</\1>'
+)
+
+
+# Python-Markdown
+
+
+class QuickInlines(Extension):
+    """The same result, in less than half the time.
+
+    Markdown takes each text through several calls for every pattern, and reads a whole paragraph letter by
+    letter for each link in it.
+    """
+
+    def extendMarkdown(self, md: Markdown) -> None:
+        if type(md.treeprocessors["inline"]) is InlineProcessor:
+            md.treeprocessors.register(_Inlines(md), "inline", 20)
+        for pattern in md.inlinePatterns:
+            if isinstance(pattern, LinkInlineProcessor):
+                vars(pattern)["getText"] = partial(_link_text, pattern.getText)
+
+
+class _Inlines(InlineProcessor):
+    _InlineProcessor__applyPattern: Callable[[Any, str, int, int], tuple[str, bool, int]]
+
+    def run(self, tree: Element, ancestors: list[str] | None = None) -> Element:
+        listed = self.md.inlinePatterns
+        signs = {listed.get_index_for_name(name): sign for name, sign in _SIGNS.items() if name in listed}
+        self._patterns = [(index, each, signs.get(index, "")) for index, each in enumerate(listed)]
+        return super().run(tree, ancestors)
+
+    def _InlineProcessor__handleInline(self, text: str, first: int = 0) -> str:
+        for index, pattern, sign in () if isinstance(text, AtomicString) else self._patterns[first:]:
+            start, goes_on = 0, sign in text and bool(pattern.getCompiledRegExp().search(text))
+            while goes_on:
+                text, goes_on, start = self._InlineProcessor__applyPattern(pattern, text, index, start)
+        return text
+
+
+def _link_text(otherwise: Callable[[str, int], Any], text: str, start: int) -> Any:
+    flat = _FLAT_LINK_TEXT.match(text, start)
+    return (flat[1], flat.end(), True) if flat else otherwise(text, start)
 
 
 # MkDocs's pages
@@ -169,6 +225,17 @@ def skip_hidden_theme_files() -> None:
     setattr(Files, "add_files_from_theme", add_files_from_theme)  # noqa: B010 (mypy refuses the assignment)
 
 
+def keep_templates_compiled(theme: Theme, folder: Path) -> None:
+    """Each caller gets an environment of its own, which compiles the templates again: search makes three."""
+
+    def get_env() -> jinja2.Environment:
+        env = Theme.get_env(theme)
+        env.bytecode_cache = jinja2.FileSystemBytecodeCache(str(folder))
+        return env
+
+    vars(theme)["get_env"] = get_env
+
+
 def state_holders(config: MkDocsConfig) -> list[MutableMapping[str, Any]]:
     """The attributes of the configuration and of each plugin, which the next language's build overwrites."""
     return [config.data, *(vars(plugin) for plugin in config.plugins.values())]
@@ -209,6 +276,34 @@ def with_reload_script(server: "LiveReloadServer", html: bytes) -> bytes:
     return bytes(server._inject_js_into_html(html, server._visible_epoch))
 
 
+# Material's navigation
+
+
+def remember_nav_links(env: jinja2.Environment) -> None:
+    """Material draws each link of the navigation again for every page, which is most of its work.
+
+    Its own macro makes a link to another page from the address, the title and the front matter alone.
+    """
+    loader, links = env.loader, dict[object, str]()
+    assert loader
+
+    def source(name: str) -> Any:
+        text, *rest = loader.get_source(env, name)
+        return text + "{% set render = _remembered(render, page) %}" if name == _NAV_ITEM else text, *rest
+
+    def remembered(macro: Callable[..., str], page: Page | None) -> Callable[..., str]:
+        def render(item: Any, *place: Any) -> str:
+            if page is None or type(item) is not Page or item.active or item == page:
+                return macro(item, *place)
+            if (key := (get_relative_url(item.url, page.url), item.title, repr(item.meta))) not in links:
+                links[key] = macro(item, *place)
+            return links[key]
+
+        return render
+
+    env.loader, env.globals["_remembered"] = jinja2.FunctionLoader(source), remembered
+
+
 # Material's search
 
 
@@ -223,9 +318,10 @@ def empty_search_index(index: Any) -> Any:
 
 
 def search_entries(index: Any, page: Page) -> list[Any]:
-    """What an index would make of one page, for the cache."""
-    own = empty_search_index(index)
-    own.add_entry_from_context(page)
+    """What an index would make of one page, for the cache. Its parser is slow, and code is mostly spans."""
+    own, plainer = empty_search_index(index), copy.copy(page)
+    plainer.content = _UNINDEXED_TAGS.sub(r"\2", page.content or "")
+    own.add_entry_from_context(plainer)
     return list(own.entries)
 
 

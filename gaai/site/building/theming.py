@@ -14,7 +14,6 @@ from mkdocs.structure.files import Files
 from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 
-from gaai.engine import Course
 from gaai.site.building import patches
 from gaai.site.building.forking import WorkAhead
 from gaai.site.building.memory import Packed
@@ -34,16 +33,15 @@ class Theming:
         self._ahead = WorkAhead[Packed[str]]({}, 1)
         self.postpones_indexing = False  # after a save in a preview, until a browser asks for the index
 
-    def compile_early(self, nav: Navigation, files: Files, course: Course) -> None:
+    def compile_early(self, nav: Navigation, files: Files) -> None:
         """Compile most of Material while the lessons run, by making its simplest page once."""
-        if not self._config.theme.custom_dir and not any(course.root.glob(".gaai/templates/*")):
-            _keep_compiled(env := self._config.theme.get_env(), course)
+        if self._cache and self._cache.is_empty and not self._config.theme.custom_dir:
+            patches.remember_nav_links(env := self._config.theme.get_env())
             with suppress(Exception):  # no page has its title yet; a real fault shows in the real rendering
                 env.get_template("404.html").render(get_context(nav, files, self._config))
 
-    def prepare(self, env: jinja2.Environment, course: Course) -> None:
+    def prepare(self, env: jinja2.Environment) -> None:
         """What every site needs, whether or not its pages can be reused."""
-        _keep_compiled(env, course)
         # Themes strip the tags of a title for the page's head, which undoes its escapes.
         env.filters["striptags"] = lambda html: escape(Markup(html).striptags())
         patches.skip_needless_mermaid2(self._config)
@@ -51,6 +49,8 @@ class Theming:
     def reuse_pages(self, env: jinja2.Environment, nav: Navigation, files: Files) -> None:
         """Have the theme and the search plugin skip the pages whose results are stored."""
         self._navigation = "" if self._config.theme.custom_dir else navigation_digest(nav, files)
+        if self._navigation:
+            patches.remember_nav_links(env)
         env.template_class = type(
             "Template", (jinja2.Template,), {"render": lambda *given: self._themed(*given)}
         )
@@ -58,7 +58,7 @@ class Theming:
             patches.replace_indexing(self._search, self._add_to_index)
 
     def share_out(self, env: jinja2.Environment, nav: Navigation, files: Files) -> None:
-        """Have other processors theme and store some of the pages, while MkDocs starts with the first."""
+        """Have other processors theme and store some of the pages, while MkDocs writes them all."""
         documents = files.documentation_pages()
 
         def themed(page: Page) -> Packed[str]:
@@ -111,8 +111,3 @@ class Theming:
         if self._navigation:  # Material's own templates show no other page's content
             entry.page.content = ""
         return html
-
-
-def _keep_compiled(env: jinja2.Environment, course: Course) -> None:
-    with suppress(OSError):  # the course may be read-only
-        env.bytecode_cache = jinja2.FileSystemBytecodeCache(str(course.scratch("templates")))
