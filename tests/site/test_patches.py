@@ -112,13 +112,15 @@ def test_properdocs_has_the_same_names():
     assert finished.code == 0, finished.text
 
 
-INLINES = [
+PIECES = [
     *"[]()!`\\*_<>&\n^~=+|:$\"' ", "a", "  \n", "\n\n", "[a]", "[a](b)", "![a](b 'c')", "[a [b] c](d)",
     "`a`", "``", "**", "==", "++", "<b>", "</b>", "&amp;", "<http://a.b>", "http://a.b", "{: .c}", "--", "A",
-    "[^n]",
+    "[^n]", "\n    ", "\n\n    ", "\n> ", "\n- ", "\n\n??? note\n", '\n\n=== "T"\n', "\n\na | b\n--|--\n",
 ]  # fmt: skip
 DEFINITIONS = "\n\n[a]: http://c.d\n\n[^n]: A *note*\n\n*[A]: An abbreviation\n"
-OF_PYMDOWNX = "arithmatex betterem caret escapeall inlinehilite keys magiclink mark smartsymbols tilde"
+OF_PYMDOWNX = (
+    "arithmatex betterem caret details escapeall inlinehilite keys magiclink mark quotes tabbed tilde"
+)
 
 
 @pytest.mark.parametrize(
@@ -126,14 +128,14 @@ OF_PYMDOWNX = "arithmatex betterem caret escapeall inlinehilite keys magiclink m
     [[], ["extra", "nl2br", "smarty", "wikilinks"], [f"pymdownx.{name}" for name in OF_PYMDOWNX.split()]],
 )
 @settings(derandomize=True, max_examples=150, deadline=None)
-@given(st.lists(st.sampled_from(INLINES), max_size=25).map("".join))
-def test_quick_inlines_give_what_markdown_gives(extensions, text):
-    quick = Markdown(extensions=[*extensions, patches.QuickInlines()])
+@given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
+def test_quick_markdown_gives_what_markdown_gives(extensions, text):
+    quick = Markdown(extensions=[*extensions, patches.QuickMarkdown()])
     assert quick.convert(text + DEFINITIONS) == Markdown(extensions=extensions).convert(text + DEFINITIONS)
 
 
 def test_markdown_goes_through_the_quick_inlines():
-    parser, tried = Markdown(extensions=[patches.QuickInlines()]), set()
+    parser, tried = Markdown(extensions=[patches.QuickMarkdown()]), set()
     inlines = parser.treeprocessors["inline"]
     apply = inlines._InlineProcessor__applyPattern
     inlines._InlineProcessor__applyPattern = lambda each, *rest: tried.add(each) or apply(each, *rest)

@@ -247,7 +247,8 @@ class SiteBuild:
             render(page, config, entry.links)
             return finishing.stray_cell
         reader = patches.PageReader(page, entry.links, config)
-        extensions: list[Any] = [*config.markdown_extensions, reader, patches.QuickInlines()]
+        extensions: list[Any] = [*config.markdown_extensions, reader]
+        extensions += [patches.QuickMarkdown()] if self.is_predictable else []
         finished = finish_page(page.markdown or "", finishing, extensions, config.mdx_configs)
         if (lesson := self.publication.lesson_of(entry.name)) and not lesson.reader.is_template:
             finished = replace(finished, headings=whole_contents(finished.headings))

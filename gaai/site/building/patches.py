@@ -42,8 +42,9 @@ if TYPE_CHECKING:
 _RENDERED_STATE = ("content", "meta", "toc", "title", "_title_from_render", "present_anchor_ids")
 _ADD_FILES_FROM_THEME = Files.add_files_from_theme
 _FOR_MERMAID2 = re.compile(r"<(code|div)\s[^>]*mermaid", re.IGNORECASE)
-# These inline patterns start by looking behind, which makes a search slow. Each needs this character.
-_SIGNS = {"backtick": "`", "reference": "[", "link": "[", "short_reference": "["}
+# These of Markdown's processors are slow to search a text, and need this in it. A block may also be indented.
+_INLINE_SIGNS = {"backtick": "`", "reference": "[", "link": "[", "short_reference": "["}
+_BLOCK_SIGNS = {"table": "|", "quote": ">", "details": "???", "tabbed": "==="}
 _FLAT_LINK_TEXT = re.compile(r"([^\[\]]*+)\]")
 _NAV_ITEM = "partials/nav-item.html"
 # An element with text alone, to which search attaches no meaning.
@@ -55,8 +56,8 @@ _UNINDEXED_TAGS = re.compile(
 # Python-Markdown
 
 
-class QuickInlines(Extension):
-    """The same result, in less than half the time.
+class QuickMarkdown(Extension):
+    """The same result in less time, with Markdown's and PyMdown's extensions.
 
     Markdown takes each text through several calls for every pattern, and reads a whole paragraph letter by
     letter for each link in it.
@@ -68,6 +69,9 @@ class QuickInlines(Extension):
         for pattern in md.inlinePatterns:
             if isinstance(pattern, LinkInlineProcessor):
                 vars(pattern)["getText"] = partial(_link_text, pattern.getText)
+        for name, sign in _BLOCK_SIGNS.items():
+            if name in (blocks := md.parser.blockprocessors):
+                vars(blocks[name])["test"] = partial(_is_block, blocks[name].test, sign)
 
 
 class _Inlines(InlineProcessor):
@@ -75,7 +79,9 @@ class _Inlines(InlineProcessor):
 
     def run(self, tree: Element, ancestors: list[str] | None = None) -> Element:
         listed = self.md.inlinePatterns
-        signs = {listed.get_index_for_name(name): sign for name, sign in _SIGNS.items() if name in listed}
+        signs = {
+            listed.get_index_for_name(name): sign for name, sign in _INLINE_SIGNS.items() if name in listed
+        }
         self._patterns = [(index, each, signs.get(index, "")) for index, each in enumerate(listed)]
         return super().run(tree, ancestors)
 
@@ -85,6 +91,10 @@ class _Inlines(InlineProcessor):
             while goes_on:
                 text, goes_on, start = self._InlineProcessor__applyPattern(pattern, text, index, start)
         return text
+
+
+def _is_block(test: Callable[[Element, str], bool], sign: str, parent: Element, block: str) -> bool:
+    return (sign in block or block.startswith(" ")) and test(parent, block)
 
 
 def _link_text(otherwise: Callable[[str, int], Any], text: str, start: int) -> Any:
