@@ -189,7 +189,7 @@ def _agreeing(part: str, whole: str) -> int:
 def _by_form(text: str, kind: Kind) -> Iterator[Found]:
     if kind == "known":
         return
-    for pattern in (_ISSUED, _ISSUED_BY_AWS, *(() if kind == "script" else (_ISSUED_TO_PAGES,))):
+    for pattern in [_ISSUED, _ISSUED_BY_AWS] + ([] if kind == "script" else [_ISSUED_TO_PAGES]):
         for token in pattern.finditer(text):
             if _starts_a_word(text, token.start()) and _is_issued(token[0]):
                 yield Found(*token.span(), "a token in its issuer's form")
